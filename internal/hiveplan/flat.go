@@ -1,0 +1,79 @@
+package hiveplan
+
+import "strings"
+
+// The levels at which reindent puts the lines above the operators.
+const (
+	stageLevel = iota
+	workLevel
+	listLevel
+	vertexLevel
+	sectionLevel
+	rootLevel
+)
+
+// isFlat tells whether all stages and operators start in the same column.
+func isFlat(lines []line) bool {
+	count, indent := 0, 0
+	for _, l := range lines {
+		if name, _ := splitID(l.text); kindByName[name] == "" && !strings.HasPrefix(l.text, "Stage: ") && name != "Fetch Operator" {
+			continue
+		}
+		if count++; count > 1 && l.indent != indent {
+			return false
+		}
+		indent = l.indent
+	}
+	return count > 1
+}
+
+// reindent restores what the order of lines proves. An operator follows its
+// parent directly unless that ended a branch; where the next branch started is
+// lost, so it becomes a root.
+func reindent(lines []line) []line {
+	owner, next := stageLevel, rootLevel
+	afterStage := false
+	for i := range lines {
+		text := lines[i].text
+		name, _ := splitID(text)
+		kind := kindByName[name]
+		level, heads := headingLevel(text)
+		switch {
+		case afterStage:
+			level, owner = workLevel, workLevel
+		case heads:
+			owner, next = level, rootLevel
+		case kind != "":
+			if kind == TableScan {
+				next = rootLevel
+			}
+			level, owner, next = next, next, next+1
+			if kind.ends() {
+				next = rootLevel
+			}
+		case isDigit(text[0]) || conditionPattern.MatchString(text):
+			level = owner + 2
+		default:
+			level = owner + 1
+		}
+		lines[i].indent = level
+		afterStage = heads && level == stageLevel
+	}
+	return lines
+}
+
+func headingLevel(text string) (int, bool) {
+	switch {
+	case strings.HasPrefix(text, "Stage: "):
+		return stageLevel, true
+	case text == "Edges:" || text == "Vertices:":
+		return listLevel, true
+	case isVertexName(text):
+		return vertexLevel, true
+	case roleByTree[text] != "", text == "Local Work:", strings.HasPrefix(text, "Execution mode:"),
+		strings.HasPrefix(text, "Path -> "), strings.HasPrefix(text, "Alias -> "):
+		return sectionLevel, true
+	default:
+		return 0, false
+	}
+}
