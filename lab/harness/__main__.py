@@ -1,0 +1,112 @@
+"""The `list`, `run`, `record` and `trim` commands of the `lab` script."""
+
+import argparse
+import signal
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from . import evidence, jobs, recording
+from .catalog import Knobs, Run, Scenario
+from .cluster import STACK, LabError, require_up
+from .scenarios import SCENARIOS
+from .trim import trimmed
+
+
+def list_scenarios(_: argparse.Namespace) -> None:
+    for scenario in SCENARIOS.values():
+        print(f"{scenario.name:<23} {scenario.describe(scenario.knobs)}")
+
+
+def run_scenarios(args: argparse.Namespace) -> None:
+    for scenario, _, run in _run_each(args.names, args.set):
+        _print_result(scenario, run)
+
+
+def record_scenarios(args: argparse.Namespace) -> None:
+    def case(name: str) -> str:
+        return f"h{STACK}-{name}{args.suffix}"
+
+    for scenario, knobs, run in _run_each(args.names, args.set):
+        collected = evidence.collect(run)
+        row = {
+            "case": case(scenario.name),
+            "stack": STACK,
+            "job": run.job,
+            "seconds": f"{collected.seconds:.1f}",
+            "first": scenario.labels.first,
+            "never": scenario.labels.never,
+            "twin": scenario.labels.twin and case(scenario.labels.twin),
+            "planted": scenario.describe(knobs) + (f" ({run.slow_host})" if run.slow_host else ""),
+        }
+        recording.save(args.out, trimmed(collected) if args.trim else collected, row)
+        _print_result(scenario, run)
+
+
+def trim_recordings(args: argparse.Namespace) -> None:
+    rows = recording.read_labels(args.source)
+    if not rows:
+        raise LabError(f"no recordings in {args.source}")
+    if unknown := [case for case in args.cases if case not in rows]:
+        raise LabError(f"no case {', '.join(unknown)} in {args.source}")
+    for case in args.cases or rows:
+        recording.save(args.out, trimmed(recording.load(args.source, rows[case])), rows[case])
+
+
+def _run_each(names: list[str], assignments: list[str]) -> Iterator[tuple[Scenario, Knobs, Run]]:
+    if unknown := [name for name in names if name not in SCENARIOS]:
+        raise LabError(f"no scenario {', '.join(unknown)}; see 'lab list'")
+    chosen = [(SCENARIOS[name], SCENARIOS[name].knobs.with_assignments(assignments)) for name in names]
+    require_up()
+    for scenario, knobs in chosen:
+        print(f"lab: running {scenario.name}", file=sys.stderr)
+        run = scenario.plant(knobs)
+        jobs.await_end(run.job)
+        jobs.await_aggregated_logs(run.job)
+        yield scenario, knobs, run
+
+
+def _print_result(scenario: Scenario, run: Run) -> None:
+    print(scenario.name, run.job, scenario.labels.first, scenario.labels.never, sep="\t", flush=True)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="lab")
+    commands = parser.add_subparsers(required=True)
+    commands.add_parser("list").set_defaults(command=list_scenarios)
+
+    run = commands.add_parser("run")
+    run.set_defaults(command=run_scenarios)
+
+    record = commands.add_parser("record")
+    record.set_defaults(command=record_scenarios)
+    record.add_argument("--trim", action="store_true", help="keep only the settings and log lines that matter")
+    record.add_argument("--suffix", default="", help="added to each case's name, to keep variants apart")
+    record.add_argument("out", type=Path, metavar="OUT")
+
+    for runner in (run, record):
+        runner.add_argument("--set", action="append", default=[], metavar="KNOB=VALUE", help="vary the scenarios")
+        runner.add_argument("names", nargs="+", metavar="NAME")
+
+    trim = commands.add_parser("trim")
+    trim.set_defaults(command=trim_recordings)
+    trim.add_argument("source", type=Path, metavar="FROM")
+    trim.add_argument("out", type=Path, metavar="OUT")
+    trim.add_argument("cases", nargs="*", metavar="CASE")
+    return parser
+
+
+def main() -> None:
+    # Unwinding lets paused tasks run again.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    args = _parser().parse_args()
+    try:
+        args.command(args)
+    except LabError as error:
+        sys.exit(f"lab: {error}")
+    except KeyboardInterrupt:
+        sys.exit("lab: interrupted; a job that was submitted is still running")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,87 @@
+"""Collects what Hadoop knows about an application that has ended."""
+
+import json
+from pathlib import PurePosixPath
+from typing import Any
+from urllib.parse import urlsplit
+
+from . import hdfs, jobs
+from .catalog import Run
+from .cluster import HISTORY_SERVER, RESOURCE_MANAGER, ROOT, request, wait_for
+from .recording import CONF, EXPLAIN, HISTORY, LOGS, Recording, Replies
+
+
+def collect(run: Run) -> Recording:
+    replies: Replies = {}
+    files = {LOGS: jobs.aggregated_logs(run.job).encode()}
+    if run.explain:
+        files[EXPLAIN] = run.explain.encode()
+    application = _ask_resource_manager(run.job, replies)
+    milliseconds = application["finishedTime"] - application["startedTime"]
+    _ask(HISTORY_SERVER, "/ws/v1/history/info", replies)
+    job_path = "/ws/v1/history/mapreduce/jobs/" + run.job.replace("application_", "job_")
+    # The logs are aggregated, so the master has gone: history that is missing now will never come.
+    if history := _ask(HISTORY_SERVER, job_path, replies):
+        files |= _history_files(run.job, job_path)
+        _ask_history_server(job_path, replies)
+        if history["job"]["submitTime"] > 0:
+            milliseconds = history["job"]["finishTime"] - history["job"]["submitTime"]
+    return Recording(
+        files={name: _without_lab_root(data) for name, data in files.items()},
+        replies=json.loads(_without_lab_root(json.dumps(replies).encode())),
+        seconds=milliseconds / 1000,
+    )
+
+
+def _ask(server: str, path: str, replies: Replies) -> Any:
+    """Notes the reply, and returns its JSON unless it is an error."""
+    reply = request(server + path)
+    replies[path] = reply.body.decode()
+    if not reply.ok:
+        replies[f"status {path}"] = str(reply.status)
+        return None
+    return reply.json()
+
+
+def _ask_resource_manager(job: str, replies: Replies) -> Any:
+    for resource in ("info", "nodes", "metrics", "scheduler"):
+        _ask(RESOURCE_MANAGER, f"/ws/v1/cluster/{resource}", replies)
+    _ask(RESOURCE_MANAGER, jobs.application_path(job) + "/appattempts", replies)
+    return _ask(RESOURCE_MANAGER, jobs.application_path(job), replies)["app"]
+
+
+def _ask_history_server(job_path: str, replies: Replies) -> None:
+    def ask(path: str) -> Any:
+        return _ask(HISTORY_SERVER, path, replies)
+
+    def ids(path: str, plural: str, singular: str) -> list[str]:
+        # An empty list is null on Hadoop 2 and {} on Hadoop 3.
+        listing = (ask(path) or {}).get(plural) or {}
+        return [item["id"] for item in listing.get(singular, [])]
+
+    for resource in ("jobattempts", "conf", "counters", "tasks?type=m", "tasks?type=r"):
+        ask(f"{job_path}/{resource}")
+    for task in ids(f"{job_path}/tasks", "tasks", "task"):
+        task_path = f"{job_path}/tasks/{task}"
+        ask(task_path)
+        ask(f"{task_path}/counters")
+        for attempt in ids(f"{task_path}/attempts", "taskAttempts", "taskAttempt"):
+            ask(f"{task_path}/attempts/{attempt}")
+            ask(f"{task_path}/attempts/{attempt}/counters")
+
+
+def _history_files(job: str, job_path: str) -> dict[str, bytes]:
+    def conf_in_done_dir() -> str | None:
+        path: str = request(f"{HISTORY_SERVER}{job_path}/conf").json()["conf"]["path"]
+        return urlsplit(path).path if "/done/" in path else None
+
+    conf = wait_for(f"the history of {job} to reach the done dir", conf_in_done_dir)
+    siblings = hdfs.list_dir(str(PurePosixPath(conf).parent))
+    history = next(path for path in siblings if f"/{job}-" in path and path.endswith(".jhist"))
+    return {HISTORY: hdfs.read(history), CONF: hdfs.read(conf)}
+
+
+def _without_lab_root(data: bytes) -> bytes:
+    """The stand-in has the same length, because binary history and `yarn logs` both store lengths."""
+    root = bytes(ROOT)
+    return data.replace(root, b"/srv/diag-lab".ljust(len(root), b"_")[: len(root)])

@@ -1,0 +1,45 @@
+"""Submits the workload and follows applications through the ResourceManager."""
+
+import time
+from collections.abc import Mapping
+from typing import Any
+
+from .cluster import JOB_USER, RESOURCE_MANAGER, STACK_DIR, client, request, wait_for
+
+Settings = Mapping[str, object]
+
+_LONGEST_JOB_SECONDS = 900
+
+
+def application_id(job: str) -> str:
+    return job.replace("job_", "application_")
+
+
+def application_path(job: str) -> str:
+    return f"/ws/v1/cluster/apps/{application_id(job)}"
+
+
+def application(job: str) -> Any:
+    return request(RESOURCE_MANAGER + application_path(job)).json()["app"]
+
+
+def submit(source: str, settings: Settings) -> str:
+    """Starts the workload on an HDFS folder and returns the job's id."""
+    flags = [f"-D{key}={value}" for key, value in settings.items()]
+    output = f"/out/{time.time_ns()}"
+    return client("hadoop", "jar", str(STACK_DIR / "workload.jar"), *flags, source, output).stdout.strip()
+
+
+def await_end(job: str) -> str:
+    wait_for(f"{job} to end", lambda: application(job)["finishedTime"] > 0, _LONGEST_JOB_SECONDS)
+    return job
+
+
+def await_aggregated_logs(job: str) -> None:
+    # Hadoop 2.7 does not report the state of aggregation, but a NodeManager deletes what it has uploaded.
+    pattern = f"data/*/userlogs/{application_id(job)}"
+    wait_for(f"the logs of {job}", lambda: not any(STACK_DIR.glob(pattern)))
+
+
+def aggregated_logs(job: str) -> str:
+    return client("yarn", "logs", "-applicationId", application_id(job), "-appOwner", JOB_USER).stdout

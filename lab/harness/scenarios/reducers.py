@@ -1,0 +1,47 @@
+"""Jobs whose time goes to the reducers."""
+
+from ..catalog import Knobs, Labels, Run, scenario
+from .common import events, run, run_on_independent_hosts, users, work_in_reducers
+
+_SKEW = Labels("reduce-skew", never="slow-host map-skew", twin="reduce-even")
+
+
+@scenario("one key has {hot_share:.0%} of the rows", _SKEW)
+def reduce_skew(knobs: Knobs) -> Run:
+    return run_on_independent_hosts(knobs, users(knobs, knobs.hot_share), work_in_reducers(knobs, reducers=3))
+
+
+@scenario("a partitioner sends 90% of 20,000 even keys to one reducer", _SKEW)
+def poor_partitioning(knobs: Knobs) -> Run:
+    partitioner = {"mapreduce.job.partitioner.class": "com.example.events.PrefixPartitioner"}
+    return run_on_independent_hosts(knobs, users(knobs), {**work_in_reducers(knobs, reducers=3), **partitioner})
+
+
+@scenario(
+    "one reducer for 20,000 even keys",
+    Labels("too-few-reducers", never="slow-host reduce-skew", twin="reduce-even"),
+)
+def one_reducer(knobs: Knobs) -> Run:
+    return run_on_independent_hosts(knobs, users(knobs), work_in_reducers(knobs, reducers=1))
+
+
+@scenario("even keys, three reducers", Labels("none|too-few-reducers", never="slow-host reduce-skew"))
+def reduce_even(knobs: Knobs) -> Run:
+    return run_on_independent_hosts(knobs, users(knobs), work_in_reducers(knobs, reducers=3))
+
+
+@scenario(
+    "reducers start early and wait for the maps",
+    Labels(
+        "none|idle-reducers|too-many-reducers|container-wait|small-tasks",
+        never="reduce-skew slow-host slow-shuffle task-stall",
+    ),
+)
+def early_reducer(knobs: Knobs) -> Run:
+    settings = {
+        "mapreduce.job.reduces": 4,
+        "mapreduce.reduce.memory.mb": 512,
+        "mapreduce.reduce.java.opts": "-Xmx300m",
+        "mapreduce.job.reduce.slowstart.completedmaps": 0.05,
+    }
+    return run(knobs, events(knobs), settings)

@@ -1,0 +1,3 @@
+from .recording import Recording
+def trimmed(recording: Recording) -> Recording:
+    raise NotImplementedError

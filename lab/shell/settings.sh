@@ -1,0 +1,28 @@
+# Where the lab lives and which addresses it uses.
+
+: "${LAB_STACK:=2}"
+: "${LAB_ROOT:=${XDG_CACHE_HOME:-$HOME/.cache}/diag-lab}"
+: "${LAB_MASTER:=127.0.0.1}"
+: "${LAB_WORKERS:=127.0.0.11 127.0.0.12 127.0.0.13}"
+LAB_ROOT=$(realpath -m "$LAB_ROOT")
+export LAB_STACK LAB_ROOT LAB_MASTER LAB_WORKERS
+
+die() {
+  echo "lab: $*" >&2
+  exit 1
+}
+
+[[ $LAB_STACK == [23] ]] || die "LAB_STACK is '$LAB_STACK'; it must be 2 or 3"
+
+read -ra workers <<<"$LAB_WORKERS"
+jdk=$LAB_ROOT/jdk8
+stack_dir=$LAB_ROOT/stack$LAB_STACK
+client_conf=$stack_dir/conf/client
+hadoop_jars="$stack_dir/hadoop/*"
+
+# The daemons run as HDFS's superuser and jobs as an ordinary user, so that permissions mean something.
+superuser=hdfs
+job_user=etl
+
+# The first JIT tier and the serial collector halve JVM start-up on a small machine.
+quick_start=(-XX:+UseSerialGC -XX:TieredStopAtLevel=1)

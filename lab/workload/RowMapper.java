@@ -1,0 +1,44 @@
+package com.example.events;
+
+import java.io.IOException;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.io.LongWritable;
+import org.apache.hadoop.io.Text;
+import org.apache.hadoop.mapreduce.Mapper;
+
+/** Emits rows under their first field, at a cost in CPU and garbage that the settings choose. */
+public final class RowMapper extends Mapper<LongWritable, Text, Text, Text> {
+  private final CpuBurner burner = new CpuBurner();
+  private final Text key = new Text();
+  private LiveHeap heap;
+  private Fault fault;
+  private int rounds;
+  private int extraBlobRounds;
+  private int emitEvery;
+  private int churn;
+  private long rows;
+
+  @Override
+  protected void setup(Context context) {
+    Configuration conf = context.getConfiguration();
+    rounds = conf.getInt("w.map.rounds", 0);
+    extraBlobRounds = conf.getInt("w.blob.rounds", 0);
+    emitEvery = conf.getInt("w.emit.every", 1);
+    churn = conf.getInt("w.churn", 0);
+    heap = new LiveHeap(conf.getInt("w.live.objects", 1));
+    fault = new Fault(context);
+  }
+
+  @Override
+  protected void map(LongWritable offset, Text row, Context context) throws IOException, InterruptedException {
+    String line = row.toString();
+    rows++;
+    burner.burn(line.contains("\tblob\t") ? rounds + extraBlobRounds : rounds);
+    heap.replace(churn);
+    fault.strikeIfDue(rows, line);
+    if (rows % emitEvery == 0) {
+      key.set(line.substring(0, line.indexOf('\t')));
+      context.write(key, row);
+    }
+  }
+}
