@@ -1,0 +1,69 @@
+// Package collectors gathers the evidence about a job, from a cluster or from files. It makes no judgement.
+package collectors
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"diag/collectors/internal/hadoopconf"
+	"diag/collectors/internal/history"
+	"diag/collectors/internal/transport"
+	"diag/collectors/internal/webhdfs"
+	"diag/collectors/internal/yarn"
+)
+
+// Defaults for a Cluster's limits.
+const (
+	DefaultTimeout     = 30 * time.Second
+	DefaultConcurrency = 8
+)
+
+// Cluster says where Hadoop's services are and how to treat them.
+type Cluster struct {
+	// ResourceManager, HistoryServer and WebHDFS are base URLs, tried in order. Each may be empty.
+	ResourceManager, HistoryServer, WebHDFS []string
+	// User is the name given to Hadoop's simple authentication.
+	User string
+	// Timeout is how long a server may stay silent.
+	Timeout time.Duration
+	// Concurrency is the number of requests made to one server at once.
+	Concurrency int
+	// Progress, if set, is told how many of a job's tasks have been read. It may be called from any goroutine.
+	Progress func(done, total int)
+}
+
+// ReadHadoopConf returns the addresses in a Hadoop client's conf folder.
+func ReadHadoopConf(dir string) (Cluster, error) {
+	conf, err := hadoopconf.ReadDir(dir)
+	if err != nil {
+		return Cluster{}, fmt.Errorf("cannot read Hadoop's conf: %w", err)
+	}
+	return Cluster{ResourceManager: conf.ResourceManagers(), HistoryServer: conf.HistoryServers(), WebHDFS: conf.NameNodes()}, nil
+}
+
+// Client reads from one cluster. It is safe for concurrent use.
+type Client struct {
+	cluster   Cluster
+	transport *transport.Client
+	rm        yarn.ResourceManager
+	history   history.Server
+	hdfs      webhdfs.FileSystem
+}
+
+// NewClient opens no connection.
+func NewClient(cluster Cluster) *Client {
+	cluster.Timeout = cmp.Or(cluster.Timeout, DefaultTimeout)
+	cluster.Concurrency = cmp.Or(cluster.Concurrency, DefaultConcurrency)
+	t := transport.New(transport.Options{User: cluster.User, Timeout: cluster.Timeout, Concurrency: cluster.Concurrency})
+	return &Client{
+		cluster:   cluster,
+		transport: t,
+		rm:        yarn.ResourceManager{Service: t.Service("the ResourceManager", "--rm", cluster.ResourceManager)},
+		history:   history.Server{Service: t.Service("the history server", "--jhs", cluster.HistoryServer)},
+		hdfs:      webhdfs.FileSystem{Service: t.Service("WebHDFS", "--webhdfs", cluster.WebHDFS)},
+	}
+}
+
+// Close drops the client's idle connections.
+func (c *Client) Close() { c.transport.Close() }

@@ -1,0 +1,71 @@
+package collectors
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync/atomic"
+
+	"diag/collectors/internal/history"
+	"diag/collectors/internal/jhist"
+	"diag/job"
+)
+
+// fromHistory prefers the history file, which is one request and holds more, to the server's two requests a task.
+func (c *Client) fromHistory(ctx context.Context, id string) (*job.Job, error) {
+	summary, err := c.history.Summary(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	summary.ID = id
+	conf, confURI, confErr := c.history.Conf(ctx, id)
+	j, fileErr := c.historyFile(ctx, id, confURI)
+	if fileErr == nil {
+		j.Note(job.SourceHistoryServer, job.SourceRead, c.history.Address())
+	} else {
+		j = summary.Job()
+		c.addTasks(ctx, j, summary)
+		j.Note(job.SourceHistoryFile, job.SourceMissing, fileErr.Error())
+	}
+	if j.Conf = conf; confErr == nil {
+		j.Note(job.SourceConf, job.SourceRead, "from the history server")
+	} else {
+		j.Note(job.SourceConf, job.SourceMissing, confErr.Error())
+	}
+	return j, nil
+}
+
+func (c *Client) historyFile(ctx context.Context, id, confURI string) (*job.Job, error) {
+	file, dir, err := c.hdfs.OpenHistory(ctx, id, confURI)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	j, err := jhist.Read(file, "in "+dir+", through WebHDFS")
+	switch {
+	case err != nil:
+		return nil, err
+	case j.ID != id || j.State == job.Incomplete:
+		return nil, fmt.Errorf("the file in %s is cut off, or another job's", dir)
+	}
+	return j, nil
+}
+
+// addTasks reads all tasks or none, because a verdict on some of them could be wrong.
+func (c *Client) addTasks(ctx context.Context, j *job.Job, summary history.Summary) {
+	err := errors.New("it does not load jobs this large (mapreduce.jobhistory.loadedjob.tasks.max); give diag the .jhist")
+	if !summary.Unparsed() {
+		j.Masters, _ = c.history.Masters(ctx, j.ID) // the ResourceManager's stand in
+		var done atomic.Int64
+		j.Stages, err = c.history.Stages(ctx, summary, c.cluster.Concurrency, func(total int) {
+			if c.cluster.Progress != nil {
+				c.cluster.Progress(int(done.Add(1)), total)
+			}
+		})
+	}
+	if err != nil {
+		j.Note(job.SourceHistoryServer, job.SourcePartial, "no tasks: "+err.Error())
+	} else {
+		j.Note(job.SourceHistoryServer, job.SourceRead, c.history.Address())
+	}
+}

@@ -1,0 +1,107 @@
+package history
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+
+	"golang.org/x/sync/errgroup"
+
+	"diag/collectors/internal/mapreduce"
+	"diag/collectors/internal/transport"
+	"diag/job"
+)
+
+// pathID is what an id must look like to become part of a request's path.
+var pathID = regexp.MustCompile(`^\w+$`)
+
+// Stages returns every task and attempt of the job, at two requests or more a task. It calls progress, from any goroutine,
+// after each task.
+func (s Server) Stages(ctx context.Context, summary Summary, concurrency int, progress func(total int)) ([]job.Stage, error) {
+	var reply struct {
+		Task transport.List[struct{ ID, State string }]
+	}
+	path := jobs + "/" + summary.ID + "/tasks"
+	if err := s.JSON(ctx, path, nil, "tasks", &reply); err != nil {
+		return nil, err
+	}
+	tasks := make([]job.Task, len(reply.Task))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(concurrency)
+	for i, listed := range reply.Task {
+		if ctx.Err() != nil {
+			break
+		}
+		group.Go(func() error {
+			defer progress(len(tasks))
+			attempts, err := s.attempts(ctx, path, listed.ID)
+			tasks[i] = job.Task{ID: listed.ID, State: mapreduce.State(listed.State), Attempts: attempts}
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	return mapreduce.Stages(int(summary.MapsTotal), int(summary.ReducesTotal), tasks), nil
+}
+
+func (s Server) attempts(ctx context.Context, tasksPath, task string) ([]job.Attempt, error) {
+	var reply struct {
+		TaskAttempt transport.List[struct {
+			ID, State, NodeHTTPAddress, AssignedContainerID, Diagnostics string
+			StartTime, FinishTime, MergeFinishTime                       transport.Int
+		}]
+	}
+	path := tasksPath + "/" + task + "/attempts"
+	if !pathID.MatchString(task) {
+		return nil, fmt.Errorf("the history server lists a task with the malformed id %q", task)
+	}
+	if err := s.JSON(ctx, path, nil, "taskAttempts", &reply); err != nil {
+		return nil, err
+	}
+	var attempts []job.Attempt
+	for _, listed := range reply.TaskAttempt {
+		a := job.Attempt{
+			ID: listed.ID, Place: mapreduce.Place(listed.NodeHTTPAddress, listed.AssignedContainerID),
+			State: mapreduce.State(listed.State), Diagnostics: mapreduce.Diagnostics(listed.Diagnostics),
+			StartMS: listed.StartTime.Time(), FinishMS: listed.FinishTime.Time(),
+		}
+		a.Port = 0 // the address above has the web port
+		if a.State == job.Succeeded {
+			a.FetchedMS = listed.MergeFinishTime.Time()
+		}
+		if a.Host == "" {
+			a.Place = job.Place{} // the server invents a container for an attempt that never got one
+		} else if pathID.MatchString(a.ID) {
+			if err := s.measure(ctx, path+"/"+a.ID+"/counters", &a); err != nil {
+				return nil, err
+			}
+		}
+		attempts = append(attempts, a)
+	}
+	return attempts, nil
+}
+
+func (s Server) measure(ctx context.Context, path string, a *job.Attempt) error {
+	var reply struct {
+		TaskAttemptCounterGroup transport.List[struct {
+			CounterGroupName string
+			Counter          transport.List[struct {
+				Name  string
+				Value transport.Int
+			}]
+		}]
+	}
+	err := s.JSON(ctx, path, nil, "jobTaskAttemptCounters", &reply)
+	if a.State != job.Succeeded && (transport.Is(err, transport.NotFound) || transport.Is(err, transport.Broken)) {
+		return nil // an attempt that died early has no counters, and some versions answer that with an error
+	}
+	var counters mapreduce.Counters
+	for _, group := range reply.TaskAttemptCounterGroup {
+		for _, counter := range group.Counter {
+			counters.Add(group.CounterGroupName, counter.Name, int64(counter.Value))
+		}
+	}
+	counters.Apply(a)
+	return err
+}

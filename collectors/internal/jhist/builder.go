@@ -1,0 +1,119 @@
+package jhist
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unique"
+
+	"diag/collectors/internal/mapreduce"
+	"diag/job"
+)
+
+// builder folds events into a job. Where two events disagree the later wins, as in Hadoop.
+type builder struct {
+	job           job.Job
+	maps, reduces int
+	tasks         []job.Task
+	taskIndex     map[string]int
+	attemptIndex  map[string]int
+	damage        []string
+}
+
+func newBuilder() *builder {
+	return &builder{
+		job:          job.Job{Engine: job.MapReduce, State: job.Incomplete},
+		taskIndex:    map[string]int{},
+		attemptIndex: map[string]int{},
+	}
+}
+
+func (b *builder) add(e *event) error {
+	j, f := &b.job, &e.Body
+	j.ID = cmp.Or(j.ID, f.JobID)
+	switch e.Type {
+	case "AM_STARTED":
+		place := job.Place{Host: f.MasterHost, Port: f.MasterPort, Container: f.ContainerID}
+		j.Masters = append(j.Masters, job.Master{Place: place, StartMS: f.StartTime})
+	case "JOB_SUBMITTED":
+		j.Name, j.User, j.Queue, j.SubmitMS = f.JobName, f.UserName, f.Queue, f.SubmitTime
+	case "JOB_QUEUE_CHANGED":
+		j.Queue = f.Queue
+	case "JOB_INITED":
+		j.LaunchMS, j.Uber, b.maps, b.reduces = f.LaunchTime, f.Uberized, f.TotalMaps, f.TotalReduces
+	case "JOB_FINISHED":
+		j.State, j.FinishMS = job.Succeeded, f.FinishTime
+	case "JOB_FAILED", "JOB_KILLED", "JOB_ERROR":
+		j.State, j.FinishMS = mapreduce.State(strings.TrimPrefix(e.Type, "JOB_")), f.FinishTime
+		j.Diagnostics = mapreduce.Diagnostics(f.Diagnostics)
+	case "TASK_STARTED":
+		b.task(f.TaskID)
+	case "TASK_FAILED":
+		b.task(f.TaskID).State = mapreduce.State(f.Status)
+	case "MAP_ATTEMPT_STARTED", "REDUCE_ATTEMPT_STARTED":
+		a := b.attempt(f)
+		a.StartMS, a.Container, a.Locality = f.StartTime, f.ContainerID, shared(f.Locality)
+		a.Host = cmp.Or(a.Host, shared(mapreduce.Host(f.TrackerName)))
+	case "MAP_ATTEMPT_FINISHED", "REDUCE_ATTEMPT_FINISHED":
+		endAttempt(b.attempt(f), job.Succeeded, f)
+	case "MAP_ATTEMPT_FAILED", "REDUCE_ATTEMPT_FAILED", "MAP_ATTEMPT_KILLED", "REDUCE_ATTEMPT_KILLED":
+		endAttempt(b.attempt(f), mapreduce.State(f.Status), f)
+	}
+	if max(len(b.tasks), len(b.attemptIndex), len(j.Masters)) > mapreduce.MaxAttempts {
+		return errTooManyAttempts
+	}
+	return nil
+}
+
+func (b *builder) task(id string) *job.Task {
+	i, ok := b.taskIndex[id]
+	if !ok {
+		i = len(b.tasks)
+		b.taskIndex[id] = i
+		b.tasks = append(b.tasks, job.Task{ID: id, State: job.Incomplete})
+	}
+	return &b.tasks[i]
+}
+
+func (b *builder) attempt(f *body) *job.Attempt {
+	task := b.task(f.TaskID)
+	i, ok := b.attemptIndex[f.AttemptID]
+	if !ok || i >= len(task.Attempts) || task.Attempts[i].ID != f.AttemptID {
+		i = len(task.Attempts)
+		b.attemptIndex[f.AttemptID] = i
+		task.Attempts = append(task.Attempts, job.Attempt{ID: f.AttemptID, State: job.Incomplete})
+	}
+	return &task.Attempts[i]
+}
+
+func endAttempt(a *job.Attempt, state job.State, f *body) {
+	a.State, a.FinishMS, a.FetchedMS = state, f.FinishTime, f.SortFinishTime
+	a.Diagnostics = shared(mapreduce.Diagnostics(f.Error))
+	if host := mapreduce.Host(f.Hostname); host != "" {
+		a.Host, a.Port = shared(host), max(f.Port, 0)
+	}
+	if slices.ContainsFunc(f.ClockSplits, func(ms int64) bool { return ms > 0 }) {
+		a.SliceMS = f.ClockSplits
+	}
+	var c mapreduce.Counters
+	for _, group := range f.Counters.Groups {
+		for _, count := range group.Counts {
+			c.Add(group.Name, count.Name, count.Value)
+		}
+	}
+	c.Apply(a)
+}
+
+// shared keeps one copy of text that thousands of attempts repeat.
+func shared(text string) string { return unique.Make(text).Value() }
+
+func (b *builder) finish() *job.Job {
+	for i := range b.tasks {
+		if slices.ContainsFunc(b.tasks[i].Attempts, func(a job.Attempt) bool { return a.State == job.Succeeded }) {
+			b.tasks[i].State = job.Succeeded
+		}
+	}
+	j := b.job
+	j.Stages = mapreduce.Stages(b.maps, b.reduces, b.tasks)
+	return &j
+}

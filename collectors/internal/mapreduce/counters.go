@@ -1,0 +1,86 @@
+package mapreduce
+
+import (
+	"strings"
+
+	"diag/job"
+)
+
+// Counters gathers one attempt's counters and turns them into neutral measures.
+type Counters struct {
+	measures job.Measures
+	// fallback holds less exact counters, used where the exact one is absent.
+	fallback job.Measures
+}
+
+var taskCounters = map[string]job.Measure{
+	"REDUCE_INPUT_RECORDS":  job.InputRows,
+	"REDUCE_SHUFFLE_BYTES":  job.InputBytes,
+	"REDUCE_INPUT_GROUPS":   job.InputKeys,
+	"MAP_OUTPUT_BYTES":      job.OutputBytes,
+	"SPILLED_RECORDS":       job.SpilledRows,
+	"CPU_MILLISECONDS":      job.CPUMS,
+	"GC_TIME_MILLIS":        job.GCMS,
+	"PHYSICAL_MEMORY_BYTES": job.MemoryBytes,
+	"COMMITTED_HEAP_BYTES":  job.HeapBytes,
+}
+
+// Add takes one counter. Those that no measure needs, users' own among them, are ignored.
+func (c *Counters) Add(group, name string, value int64) {
+	if value < 0 {
+		return
+	}
+	switch {
+	case strings.HasSuffix(group, ".TaskCounter"):
+		c.addTask(name, value)
+	case strings.HasSuffix(group, ".FileSystemCounter") && !strings.HasPrefix(name, "FILE_"):
+		// FILE is the worker's own disk: spills, not input or output.
+		if strings.HasSuffix(name, "_BYTES_READ") {
+			add(&c.fallback, job.InputBytes, value)
+		} else if strings.HasSuffix(name, "_BYTES_WRITTEN") {
+			add(&c.fallback, job.OutputBytes, value)
+		}
+	case strings.HasSuffix(group, ".FileInputFormatCounter") && value > 0: // Hive leaves it at 0
+		c.measures.Set(job.InputBytes, value)
+	case group == "HIVE":
+		c.addHive(name, value)
+	}
+}
+
+func (c *Counters) addTask(name string, value int64) {
+	switch which, ok := taskCounters[name]; {
+	case name == "MAP_INPUT_RECORDS": // batches, when Hive's reader is vectorised
+		c.fallback.Set(job.InputRows, value)
+	case name == "MAP_OUTPUT_RECORDS" || name == "REDUCE_OUTPUT_RECORDS": // 0 when Hive writes its own files
+		c.fallback.Set(job.OutputRows, value)
+	case which == job.CPUMS && value == 0: // clusters that do not measure CPU report 0
+	case ok:
+		c.measures.Set(which, value)
+	}
+}
+
+func (c *Counters) addHive(name string, value int64) {
+	switch {
+	case name == "RECORDS_IN":
+		c.measures.Set(job.InputRows, value)
+	case strings.HasPrefix(name, "RECORDS_OUT_OPERATOR_"):
+	case strings.HasPrefix(name, "RECORDS_OUT_"):
+		add(&c.measures, job.OutputRows, value)
+	}
+}
+
+func add(m *job.Measures, which job.Measure, value int64) {
+	sum, _ := m.Get(which)
+	m.Set(which, sum+value)
+}
+
+// Apply replaces the attempt's measures with those gathered.
+func (c *Counters) Apply(a *job.Attempt) {
+	a.Measures = c.measures
+	for _, which := range []job.Measure{job.InputRows, job.InputBytes, job.OutputRows, job.OutputBytes} {
+		_, exact := a.Measures.Get(which)
+		if value, ok := c.fallback.Get(which); ok && !exact {
+			a.Measures.Set(which, value)
+		}
+	}
+}

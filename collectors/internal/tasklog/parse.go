@@ -1,0 +1,135 @@
+// Package tasklog fetches container logs and boils them down to what they show.
+package tasklog
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"diag/collectors/internal/mapreduce"
+	"diag/job"
+)
+
+const (
+	// maxLineBytes holds a split of some thousand files. The rest of a longer line is skipped.
+	maxLineBytes = 256 << 10
+	maxInputs    = 100
+	maxTrace     = 64 << 10
+	stampLayout  = "2006-01-02 15:04:05,000"
+)
+
+// Parser gathers what the files of one container show, in bounded memory.
+type Parser struct {
+	log job.Log
+	// trace collects the lines that follow a fatal message, up to the next time stamp.
+	trace   []byte
+	tracing bool
+}
+
+// Parse takes one log file, or a part of one.
+func (p *Parser) Parse(r io.Reader) error {
+	p.tracing = false
+	return eachLine(r, p.line)
+}
+
+// Log returns what the files so far showed.
+func (p *Parser) Log() job.Log {
+	log := p.log
+	log.Trace = mapreduce.Diagnostics(string(p.trace))
+	return log
+}
+
+func eachLine(r io.Reader, visit func([]byte)) error {
+	in := bufio.NewReaderSize(r, maxLineBytes)
+	for skipping := false; ; {
+		line, more, err := in.ReadLine()
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if !skipping {
+			visit(line)
+		}
+		skipping = more
+	}
+}
+
+func (p *Parser) line(line []byte) {
+	if !stamped(line) {
+		p.continuation(line)
+		return
+	}
+	p.tracing = false
+	if p.log.FirstMS == 0 {
+		p.log.FirstMS = stamp(line)
+	}
+	// The layout is "time LEVEL [thread] logger: message".
+	_, rest, _ := bytes.Cut(line, []byte("] "))
+	logger, message, _ := bytes.Cut(rest, []byte(": "))
+	switch class := string(logger[bytes.LastIndexByte(logger, '.')+1:]); class {
+	case "MapTask":
+		if split, ok := bytes.CutPrefix(message, []byte("Processing split: ")); ok && p.log.WorkMS == 0 {
+			p.log.WorkMS = stamp(line)
+			p.split(string(split))
+		}
+	case "ReduceTask":
+		if bytes.HasPrefix(message, []byte("Using ShuffleConsumerPlugin")) && p.log.WorkMS == 0 {
+			p.log.WorkMS = stamp(line)
+		}
+	case "Task":
+		if bytes.HasSuffix(bytes.TrimSpace(message), []byte("' done.")) {
+			p.log.DoneMS = stamp(line)
+		}
+	case "YarnChild", "MRAppMaster", "AsyncDispatcher", "YarnUncaughtExceptionHandler":
+		if at := fatal.FindIndex(message); at != nil && p.trace == nil {
+			p.trace, p.tracing = bytes.Clone(message[at[1]:]), true
+		}
+	}
+}
+
+var fatal = regexp.MustCompile(`^(?:(?:Error|Exception) running child : |Error starting MRAppMaster|Error in dispatcher thread|Thread .* threw an (?:Error|Exception).*)`)
+
+func (p *Parser) continuation(line []byte) {
+	// The JVM itself writes this to stderr when a thread dies.
+	if rest, ok := bytes.CutPrefix(line, []byte(`Exception in thread "main" `)); ok && p.trace == nil {
+		p.trace, p.tracing = bytes.Clone(rest), true
+	} else if p.tracing && len(p.trace) < maxTrace {
+		p.trace = append(append(p.trace, '\n'), line...)
+	}
+}
+
+func stamped(line []byte) bool {
+	return len(line) > len(stampLayout) && line[4] == '-' && line[7] == '-' && line[13] == ':' && line[16] == ':'
+}
+
+// stamp reads the line's time as if it were UTC, or returns 0.
+func stamp(line []byte) int64 {
+	at, err := time.Parse(stampLayout, strings.Replace(string(line[:len(stampLayout)]), "T", " ", 1))
+	if err != nil {
+		return 0
+	}
+	return at.UnixMilli()
+}
+
+var fileRange = regexp.MustCompile(`(.+?):(\d{1,18})\+(\d{1,18}),?`)
+
+func (p *Parser) split(text string) {
+	text, p.log.InputFormat, _ = strings.Cut(text, "InputFormatClass: ")
+	p.log.InputFormat = strings.TrimSpace(p.log.InputFormat)
+	text, _, _ = strings.Cut(strings.TrimPrefix(text, "Paths:"), " Locations:")
+	// Hive's uncombined splits start with their format's class.
+	if class, rest, ok := strings.Cut(text, "InputFormat:"); ok && !strings.Contains(class, "/") {
+		p.log.InputFormat, text = class+"InputFormat", rest
+	}
+	for _, match := range fileRange.FindAllStringSubmatch(text, maxInputs) {
+		offset, _ := strconv.ParseInt(match[2], 10, 64) // 18 digits fit
+		length, _ := strconv.ParseInt(match[3], 10, 64)
+		p.log.Inputs = append(p.log.Inputs, job.Input{Path: strings.ToValidUTF8(match[1], "\uFFFD"), Offset: offset, Length: length})
+	}
+}

@@ -1,0 +1,138 @@
+package transport
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync/atomic"
+)
+
+// maxReplyBytes is the task list of a job with a million tasks.
+const maxReplyBytes = 256 << 20
+
+// Service is one Hadoop service, at one address or, with high availability, at several.
+type Service struct {
+	client *Client
+	// name and flag word the errors.
+	name, flag string
+	bases      []string
+	active     atomic.Int32
+}
+
+// Service allows the base URLs and returns the service behind them. The flag is what a user would set to change them.
+func (c *Client) Service(name, flag string, bases []string) *Service {
+	s := &Service{client: c, name: name, flag: flag}
+	for _, base := range bases {
+		if parsed, err := url.Parse(base); err == nil {
+			c.origins.Store(origin(parsed), true)
+			s.bases = append(s.bases, strings.TrimRight(base, "/"))
+		}
+	}
+	return s
+}
+
+// Address is the base URL in use, without credentials, or empty when none is configured.
+func (s *Service) Address() string {
+	if len(s.bases) == 0 {
+		return ""
+	}
+	return withoutUser(s.bases[s.active.Load()])
+}
+
+func withoutUser(base string) string {
+	parsed, _ := url.Parse(base) // Service kept only those that parse
+	parsed.User = nil
+	return parsed.String()
+}
+
+// JSON decodes the reply's one root object, which must have the given name, into value.
+func (s *Service) JSON(ctx context.Context, path string, query url.Values, root string, value any) error {
+	return s.try(ctx, path, query, "application/json", func(body io.ReadCloser) error {
+		defer body.Close()
+		data, err := io.ReadAll(capped(body, maxReplyBytes))
+		if err != nil {
+			return err
+		}
+		var reply map[string]json.RawMessage
+		if json.Unmarshal(data, &reply) != nil || reply[root] == nil || json.Unmarshal(reply[root], value) != nil {
+			return unexpected(data)
+		}
+		return nil
+	})
+}
+
+// Page returns an HTML page of at most limit bytes.
+func (s *Service) Page(ctx context.Context, path string, query url.Values, limit int64) (page []byte, err error) {
+	err = s.try(ctx, path, query, "text/html", func(body io.ReadCloser) error {
+		defer body.Close()
+		page, err = io.ReadAll(capped(body, limit))
+		return err
+	})
+	return page, err
+}
+
+// Stream opens a file. It follows the service's redirect to any host, as a NameNode sends readers to its DataNodes.
+func (s *Service) Stream(ctx context.Context, path string, query url.Values) (file io.ReadCloser, err error) {
+	err = s.try(context.WithValue(ctx, trustRedirect{}, true), path, query, "*/*", func(body io.ReadCloser) error {
+		file = body
+		return nil
+	})
+	return file, err
+}
+
+// try asks each address in turn, from the one that answered last, until one is up and active.
+func (s *Service) try(ctx context.Context, path string, query url.Values, accept string, use func(io.ReadCloser) error) error {
+	failure := &Error{Kind: Unconfigured, service: s.name, flag: s.flag}
+	first := int(s.active.Load())
+	for n := range s.bases {
+		i := (first + n) % len(s.bases)
+		err := s.ask(ctx, s.bases[i]+(&url.URL{Path: path}).EscapedPath(), query, accept, use)
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		if err == nil {
+			s.active.Store(int32(i))
+			return nil
+		}
+		failure = classify(err)
+		failure.service, failure.flag, failure.address = s.name, s.flag, withoutUser(s.bases[i])
+		if failure.Kind != Down && failure.Kind != Silent && failure.Kind != Standby {
+			s.active.Store(int32(i))
+			break
+		}
+	}
+	return failure
+}
+
+func (s *Service) ask(ctx context.Context, address string, query url.Values, accept string, use func(io.ReadCloser) error) error {
+	reply, err := s.client.open(ctx, address, query, accept)
+	if err != nil {
+		return err
+	}
+	if reply.StatusCode == http.StatusOK {
+		return use(reply.Body)
+	}
+	defer reply.Body.Close()
+	return refusal(reply)
+}
+
+func unexpected(data []byte) error {
+	switch {
+	case bytes.Contains(data, []byte("This is standby RM")), bytes.Contains(data, []byte("no active RM")):
+		return &Error{Kind: Standby}
+	case bytes.HasPrefix(bytes.TrimSpace(data), []byte("<")):
+		return &Error{Kind: Garbled, detail: "HTML instead of JSON"}
+	}
+	return &Error{Kind: Garbled, detail: "something other than Hadoop's JSON"}
+}
+
+// Is reports whether err is a failed request of that kind.
+func Is(err error, kind Kind) bool {
+	failure, ok := errors.AsType[*Error](err)
+	return ok && failure.Kind == kind
+}

@@ -1,0 +1,66 @@
+package job
+
+import (
+	"bytes"
+	"compress/gzip"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+)
+
+const (
+	bundleFormat  = "diag-bundle"
+	bundleVersion = 1
+	// maxBundleBytes is the unpacked size of about a million attempts.
+	maxBundleBytes = 1 << 30
+)
+
+// ErrNotBundle is returned for data that is something other than a bundle.
+var ErrNotBundle = errors.New("not a diag bundle")
+
+type bundleHeader struct {
+	Format  string `json:"format"`
+	Version int    `json:"version"`
+}
+
+type bundleV1 struct {
+	bundleHeader
+	Job jobV1 `json:"job"`
+}
+
+// WriteBundle saves the job as gzipped JSON. It masks nothing: that is the caller's duty.
+func WriteBundle(w io.Writer, j *Job) error {
+	packed := gzip.NewWriter(w)
+	err := json.NewEncoder(packed).Encode(bundleV1{bundleHeader{bundleFormat, bundleVersion}, toV1(j)})
+	return errors.Join(err, packed.Close())
+}
+
+// ReadBundle loads a bundle that this or an earlier release wrote.
+func ReadBundle(r io.Reader) (*Job, error) {
+	unpacked, err := gzip.NewReader(r)
+	if err != nil {
+		return nil, ErrNotBundle
+	}
+	// The header comes first, so other gzip files are refused before they are unpacked.
+	start := []byte(`{"format":"` + bundleFormat + `"`)
+	data := bytes.NewBuffer(nil)
+	if _, err = io.CopyN(data, unpacked, int64(len(start))); err == nil && !bytes.Equal(data.Bytes(), start) {
+		return nil, ErrNotBundle
+	}
+	if _, err = io.Copy(data, io.LimitReader(unpacked, maxBundleBytes)); err != nil {
+		return nil, fmt.Errorf("the bundle is cut off or damaged; copy it again: %w", err)
+	}
+	if data.Len() > maxBundleBytes {
+		return nil, fmt.Errorf("the bundle unpacks to more than the limit of %d MB", maxBundleBytes>>20)
+	}
+	var bundle bundleV1
+	err = json.Unmarshal(data.Bytes(), &bundle)
+	switch {
+	case bundle.Version > bundleVersion:
+		return nil, fmt.Errorf("the bundle has format version %d and this diag reads up to %d; upgrade diag", bundle.Version, bundleVersion)
+	case err != nil:
+		return nil, fmt.Errorf("the bundle is damaged; save it again: %w", err)
+	}
+	return bundle.Job.model(), nil
+}

@@ -1,0 +1,96 @@
+package job
+
+func toV1(j *Job) jobV1 {
+	return jobV1{
+		ID: j.ID, Name: j.Name, User: j.User, Queue: j.Queue, Engine: j.Engine, State: j.State, Diagnostics: j.Diagnostics,
+		SubmitMS: j.SubmitMS, AdmitMS: j.AdmitMS, LaunchMS: j.LaunchMS, FinishMS: j.FinishMS,
+		Uber: j.Uber, Conf: j.Conf, ClusterMB: j.ClusterMB,
+		Masters: each(j.Masters, func(m Master) masterV1 { return masterV1{placeV1(m.Place), m.StartMS} }),
+		Stages: each(j.Stages, func(s Stage) stageV1 {
+			return stageV1{s.Name, s.Parents, s.Planned, each(s.Tasks, func(t Task) taskV1 {
+				return taskV1{t.ID, t.State, each(t.Attempts, attemptToV1)}
+			})}
+		}),
+		Logs:    eachValue(j.Logs, logToV1),
+		Sources: each(j.Sources, func(s Source) sourceV1 { return sourceV1(s) }),
+	}
+}
+
+func (j jobV1) model() *Job {
+	return &Job{
+		ID: j.ID, Name: j.Name, User: j.User, Queue: j.Queue, Engine: j.Engine, State: j.State, Diagnostics: j.Diagnostics,
+		SubmitMS: j.SubmitMS, AdmitMS: j.AdmitMS, LaunchMS: j.LaunchMS, FinishMS: j.FinishMS,
+		Uber: j.Uber, Conf: j.Conf, ClusterMB: j.ClusterMB,
+		Masters: each(j.Masters, func(m masterV1) Master { return Master{Place(m.placeV1), m.StartMS} }),
+		Stages: each(j.Stages, func(s stageV1) Stage {
+			return Stage{s.Name, s.Parents, s.Planned, each(s.Tasks, func(t taskV1) Task {
+				return Task{t.ID, t.State, each(t.Attempts, attemptV1.model)}
+			})}
+		}),
+		Logs:    eachValue(j.Logs, logV1.model),
+		Sources: each(j.Sources, func(s sourceV1) Source { return Source(s) }),
+	}
+}
+
+func attemptToV1(a Attempt) attemptV1 {
+	measures := map[string]int64{}
+	for which, name := range measureNamesV1 {
+		if value, ok := a.Measures.Get(Measure(which)); ok {
+			measures[name] = value
+		}
+	}
+	return attemptV1{
+		ID: a.ID, placeV1: placeV1(a.Place), State: a.State, Diagnostics: a.Diagnostics, StartMS: a.StartMS,
+		FinishMS: a.FinishMS, FetchedMS: a.FetchedMS, Locality: a.Locality, Measures: measures, SliceMS: a.SliceMS,
+	}
+}
+
+func (a attemptV1) model() Attempt {
+	var measures Measures
+	for which, name := range measureNamesV1 {
+		if value, ok := a.Measures[name]; ok {
+			measures.Set(Measure(which), value)
+		}
+	}
+	return Attempt{
+		ID: a.ID, Place: Place(a.placeV1), State: a.State, Diagnostics: a.Diagnostics, StartMS: a.StartMS,
+		FinishMS: a.FinishMS, FetchedMS: a.FetchedMS, Locality: a.Locality, Measures: measures, SliceMS: a.SliceMS,
+	}
+}
+
+func logToV1(l Log) logV1 {
+	return logV1{
+		FirstMS: l.FirstMS, WorkMS: l.WorkMS, DoneMS: l.DoneMS, InputFormat: l.InputFormat, Trace: l.Trace,
+		Inputs: each(l.Inputs, func(i Input) inputV1 { return inputV1(i) }),
+	}
+}
+
+func (l logV1) model() Log {
+	return Log{
+		FirstMS: l.FirstMS, WorkMS: l.WorkMS, DoneMS: l.DoneMS, InputFormat: l.InputFormat, Trace: l.Trace,
+		Inputs: each(l.Inputs, func(i inputV1) Input { return Input(i) }),
+	}
+}
+
+// each keeps nil apart from empty, because nil means that the evidence is missing.
+func each[A, B any](from []A, convert func(A) B) []B {
+	if from == nil {
+		return nil
+	}
+	to := make([]B, len(from))
+	for i, a := range from {
+		to[i] = convert(a)
+	}
+	return to
+}
+
+func eachValue[A, B any](from map[string]A, convert func(A) B) map[string]B {
+	if from == nil {
+		return nil
+	}
+	to := make(map[string]B, len(from))
+	for key, a := range from {
+		to[key] = convert(a)
+	}
+	return to
+}

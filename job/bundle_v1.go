@@ -1,0 +1,88 @@
+package job
+
+// These types fix version 1 of the saved form. Fields may be added; none may be renamed or change its meaning.
+
+type jobV1 struct {
+	ID          string            `json:"id"`
+	Name        string            `json:"name"`
+	User        string            `json:"user"`
+	Queue       string            `json:"queue"`
+	Engine      string            `json:"engine"`
+	State       State             `json:"state"`
+	Diagnostics string            `json:"diagnostics,omitzero"`
+	SubmitMS    int64             `json:"submit_ms,omitzero"`
+	AdmitMS     int64             `json:"admit_ms,omitzero"`
+	LaunchMS    int64             `json:"launch_ms,omitzero"`
+	FinishMS    int64             `json:"finish_ms,omitzero"`
+	Uber        bool              `json:"uber,omitzero"`
+	Masters     []masterV1        `json:"masters,omitzero"`
+	Stages      []stageV1         `json:"stages,omitzero"`
+	Conf        map[string]string `json:"conf,omitzero"`
+	Logs        map[string]logV1  `json:"logs,omitzero"`
+	ClusterMB   int64             `json:"cluster_mb,omitzero"`
+	Sources     []sourceV1        `json:"sources,omitzero"`
+}
+
+type placeV1 struct {
+	Host      string `json:"host,omitzero"`
+	Port      int    `json:"port,omitzero"`
+	Container string `json:"container,omitzero"`
+}
+
+type masterV1 struct {
+	placeV1
+	StartMS int64 `json:"start_ms,omitzero"`
+}
+
+type stageV1 struct {
+	Name    string   `json:"name"`
+	Parents []string `json:"parents,omitzero"`
+	Planned int      `json:"planned"`
+	Tasks   []taskV1 `json:"tasks,omitzero"`
+}
+
+type taskV1 struct {
+	ID       string      `json:"id"`
+	State    State       `json:"state"`
+	Attempts []attemptV1 `json:"attempts,omitzero"`
+}
+
+type attemptV1 struct {
+	ID string `json:"id"`
+	placeV1
+	State       State            `json:"state"`
+	Diagnostics string           `json:"diagnostics,omitzero"`
+	StartMS     int64            `json:"start_ms,omitzero"`
+	FinishMS    int64            `json:"finish_ms,omitzero"`
+	FetchedMS   int64            `json:"fetched_ms,omitzero"`
+	Locality    string           `json:"locality,omitzero"`
+	Measures    map[string]int64 `json:"measures,omitempty"`
+	SliceMS     []int64          `json:"slice_ms,omitzero"`
+}
+
+var measureNamesV1 = [measureCount]string{
+	InputRows: "input_rows", InputBytes: "input_bytes", InputKeys: "input_keys", OutputRows: "output_rows",
+	OutputBytes: "output_bytes", SpilledRows: "spilled_rows", CPUMS: "cpu_ms", GCMS: "gc_ms",
+	MemoryBytes: "memory_bytes", HeapBytes: "heap_bytes",
+}
+
+type logV1 struct {
+	FirstMS     int64     `json:"first_ms,omitzero"`
+	WorkMS      int64     `json:"work_ms,omitzero"`
+	DoneMS      int64     `json:"done_ms,omitzero"`
+	Inputs      []inputV1 `json:"inputs,omitzero"`
+	InputFormat string    `json:"input_format,omitzero"`
+	Trace       string    `json:"trace,omitzero"`
+}
+
+type inputV1 struct {
+	Path   string `json:"path"`
+	Offset int64  `json:"offset"`
+	Length int64  `json:"length"`
+}
+
+type sourceV1 struct {
+	Name   string       `json:"name"`
+	Status SourceStatus `json:"status"`
+	Detail string       `json:"detail"`
+}

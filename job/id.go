@@ -1,0 +1,34 @@
+package job
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+const idPattern = `(?i)(?:job|application|appattempt|task|attempt|container(?:_e\d+)?)_(\d{1,18})_(\d{1,9})(?:_[mr\d]+)*\b`
+
+var (
+	anyID   = regexp.MustCompile(idPattern)
+	wholeID = regexp.MustCompile(`^` + idPattern + `$`)
+)
+
+// ParseID returns the job id that a job, application, task, attempt or container id belongs to. From a URL it takes only
+// the id.
+func ParseID(text string) (string, error) {
+	text = strings.Trim(text, " \t\r\n\"'<>,.;:")
+	pattern := wholeID
+	if strings.Contains(text, "://") {
+		pattern = anyID
+	}
+	match := pattern.FindStringSubmatch(text)
+	if match == nil {
+		return "", fmt.Errorf("%q is not a job id such as job_1484200000000_4711", text)
+	}
+	sequence, err := strconv.Atoi(match[2])
+	return fmt.Sprintf("job_%s_%04d", match[1], sequence), err
+}
+
+// ApplicationID is YARN's name for the job with that id.
+func ApplicationID(id string) string { return "application" + strings.TrimPrefix(id, "job") }
