@@ -1,3 +1,51 @@
-from .recording import Recording
+"""Makes a recording small enough to commit. The history file and the plan stay whole."""
+
+import json
+import re
+
+from .recording import CONF, LOGS, Recording
+from .trim_logs import trimmed_logs
+
+_RELEVANT_KEY = re.compile(
+    r"""
+    fs\.defaultFS | dfs\.(blocksize|replication)$ | io\.compression\.codecs | w\.
+    | mapred\.(child\.java|\w+\.class|input|output|.*new-api)
+    | mapreduce\.(
+        (map|reduce)\.(memory|java|cpu|maxattempts|speculative|output|sort|input|merge)
+        | reduce\.shuffle\.(parallelcopies|input|merge|memory)
+        | job\.(name|user|queuename|maps|reduces|reduce\.slowstart|ubertask|heap|running|cache\.files$|.*\.class$)
+        | task\.(io\.sort|timeout) | input\.fileinputformat | output\.fileoutputformat
+        | fileoutputcommitter\.algorithm | am\.max-attempts | jobhistory\.(webapp\.address|done-dir) | workflow
+    )
+    | yarn\.(app\.mapreduce\.am\.(resource|command-opts|staging)|scheduler\.m..imum-allocation-mb|log-aggregation-enable)
+    | hive\.(
+        query\.(id|string) | execution\.engine | auto\.convert\.join | mapjoin\.(smalltable|hybrid|optimized\.hashtable$)
+        | exec\.(reducers|parallel$|dynamic|compress|plan) | input\.format | map\.aggr$ | groupby\.skewindata
+        | optimize\.(skewjoin|ppd)$ | merge\.map | vectorized\.execution\.enabled | cbo\.enable | mapred\.mode
+    )
+    """,
+    re.VERBOSE,
+)
+_PROPERTY = re.compile(r"<property><name>(.*?)</name>.*?</property>\n", re.DOTALL)
+
+
 def trimmed(recording: Recording) -> Recording:
-    raise NotImplementedError
+    files = recording.files | {LOGS: trimmed_logs(recording.files[LOGS])}
+    if CONF in files:
+        files[CONF] = _trimmed_conf_xml(files[CONF].decode()).encode()
+    replies = {
+        path: _trimmed_conf_reply(body) if path.endswith("/conf") and not path.startswith("status ") else body
+        for path, body in recording.replies.items()
+    }
+    return Recording(files, replies, recording.seconds)
+
+
+def _trimmed_conf_xml(xml: str) -> str:
+    return _PROPERTY.sub(lambda entry: entry[0] if _RELEVANT_KEY.match(entry[1]) else "", xml)
+
+
+def _trimmed_conf_reply(body: str) -> str:
+    reply = json.loads(body)
+    if conf := reply.get("conf"):
+        conf["property"] = [entry for entry in conf["property"] if _RELEVANT_KEY.match(entry["name"])]
+    return json.dumps(reply, separators=(",", ":"))

@@ -1,5 +1,14 @@
 # Writes a Hadoop conf dir for the master and its clients, and one for each worker.
 
+read -ra workers <<<"$LAB_WORKERS"
+
+# The daemons run as HDFS's superuser and jobs as an ordinary user, so that permissions mean something.
+superuser=hdfs
+job_user=etl
+
+# The first JIT tier and the serial collector halve JVM start-up on a small machine.
+quick_start=(-XX:+UseSerialGC -XX:TieredStopAtLevel=1)
+
 properties() { # KEY=VALUE...
   local pair
   echo '<configuration>'

@@ -8,22 +8,28 @@ require_installed() {
   [[ -d $client_conf ]] || die "stack $LAB_STACK is not installed; run 'lab up'"
 }
 
-install_jdk() {
-  [[ ! -x $jdk/bin/java ]] || return 0
+install_from_conda_forge() { # prefix, package
   require_tool micromamba
-  echo "lab: installing Java 8" >&2
-  micromamba create --yes --quiet --prefix "$jdk" --override-channels --channel conda-forge openjdk=8 >&2
+  echo "lab: installing $2" >&2
+  micromamba create --yes --quiet --prefix "$1" --override-channels --channel conda-forge "$2" >&2
+}
+
+copy_dependencies() { # pom, folder
+  require_tool mvn
+  echo "lab: installing $(basename "$1" .xml)" >&2
+  rm -rf "$2"
+  mvn --quiet --batch-mode --file "$1" dependency:copy-dependencies -DincludeScope=runtime -DoutputDirectory="$2" >&2
+}
+
+install_jdk() {
+  [[ -x $jdk/bin/java ]] || install_from_conda_forge "$jdk" openjdk=8
 }
 
 # A copy of the pom marks a finished installation, so a broken or outdated one is done again.
 install_jars() { # hadoop or hive
   local pom=$source_dir/poms/$1$LAB_STACK.xml jars=$stack_dir/$1
   ! cmp -s "$pom" "$jars/pom.xml" || return 0
-  require_tool mvn
-  echo "lab: installing $1 for stack $LAB_STACK" >&2
-  rm -rf "$jars"
-  mvn --quiet --batch-mode --file "$pom" dependency:copy-dependencies \
-    -DincludeScope=runtime -DoutputDirectory="$jars" >&2
+  copy_dependencies "$pom" "$jars"
   # These are older than Hadoop 3's own copies (Guava), or second bindings of SLF4J and the servlet API.
   case $1$LAB_STACK in
     hadoop3) rm -f "$jars"/{slf4j-log4j12-,log4j-1}*.jar ;;

@@ -14,15 +14,7 @@ die() {
 
 [[ $LAB_STACK == [23] ]] || die "LAB_STACK is '$LAB_STACK'; it must be 2 or 3"
 
-read -ra workers <<<"$LAB_WORKERS"
 jdk=$LAB_ROOT/jdk8
 stack_dir=$LAB_ROOT/stack$LAB_STACK
 client_conf=$stack_dir/conf/client
 hadoop_jars="$stack_dir/hadoop/*"
-
-# The daemons run as HDFS's superuser and jobs as an ordinary user, so that permissions mean something.
-superuser=hdfs
-job_user=etl
-
-# The first JIT tier and the serial collector halve JVM start-up on a small machine.
-quick_start=(-XX:+UseSerialGC -XX:TieredStopAtLevel=1)
