@@ -17,11 +17,12 @@ _RELEVANT_KEY = re.compile(
         | task\.(io\.sort|timeout) | input\.fileinputformat | output\.fileoutputformat
         | fileoutputcommitter\.algorithm | am\.max-attempts | jobhistory\.(webapp\.address|done-dir) | workflow
     )
-    | yarn\.(app\.mapreduce\.am\.(resource|command-opts|staging)|scheduler\.m..imum-allocation-mb|log-aggregation-enable)
+    | yarn\.(app\.mapreduce\.am\.(resource|command-opts|staging) | scheduler\.(min|max)imum-allocation-mb)
+    | yarn\.(log-aggregation-enable | nodemanager\.(vmem-pmem-ratio|remote-app-log-dir$))
     | hive\.(
-        query\.(id|string) | execution\.engine | auto\.convert\.join | mapjoin\.(smalltable|hybrid|optimized\.hashtable$)
-        | exec\.(reducers|parallel$|dynamic|compress|plan) | input\.format | map\.aggr$ | groupby\.skewindata
-        | optimize\.(skewjoin|ppd)$ | merge\.map | vectorized\.execution\.enabled | cbo\.enable | mapred\.mode
+        query\.(id|string) | execution\.engine | auto\.convert\.join | input\.format | map\.aggr$ | mapred\.mode
+        | mapjoin\.(smalltable|hybrid|optimized\.hashtable$) | exec\.(reducers|parallel$|dynamic|compress|plan)
+        | groupby\.skewindata | optimize\.(skewjoin|ppd)$ | merge\.map | vectorized\.execution\.enabled | cbo\.enable
     )
     """,
     re.VERBOSE,
