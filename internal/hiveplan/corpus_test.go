@@ -70,6 +70,12 @@ func measure(plan *hiveplan.Plan) map[string]any {
 			}
 		}
 	}
-	got["hive_cross_product_warnings"] = keyless
+	// The table counts as keyless every join that prints no keys, and has
+	// Hive's warnings for only some user-level plans.
+	if plan.Form == hiveplan.UserLevel {
+		got["keyless_joins"] = keyless
+	} else {
+		got["hive_cross_product_warnings"] = keyless
+	}
 	return got
 }

@@ -43,7 +43,7 @@ func placeSides(op *Operator) {
 		}
 		settle(j, options)
 	}
-	if j.hasKeys() || j.Method != ByShuffle {
+	if j.hasKeys() {
 		return
 	}
 	// A join that Hive has copied, as for skew, prints no keys. Its inputs do.

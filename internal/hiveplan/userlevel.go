@@ -29,6 +29,7 @@ func userOperator(text string) (name, id, statistics string, ok bool) {
 type userReader struct {
 	*builder
 	vertices map[string]*Vertex
+	spark    bool // an edge has one of Spark's types
 }
 
 func (b *builder) readUserLevel(lines []line) error {
@@ -41,7 +42,7 @@ func (b *builder) readUserLevel(lines []line) error {
 		text := strings.TrimLeft(l.text, "| ")
 		l.indent += len(l.text) - len(text)
 		// An arrow starts in the column of the operator that it feeds.
-		if l.text = strings.TrimPrefix(text, "<-"); l.text != text {
+		if l.text = strings.TrimSpace(strings.TrimPrefix(text, "<-")); l.text != text {
 			l.indent++
 		}
 		lines[i] = l
@@ -56,7 +57,7 @@ func (b *builder) readUserLevel(lines []line) error {
 	if err != nil {
 		return err
 	}
-	r := userReader{b, map[string]*Vertex{}}
+	r := userReader{builder: b, vertices: map[string]*Vertex{}}
 	r.read(root, nil, nil, nil)
 	for _, op := range b.plan.Operators {
 		if !slices.ContainsFunc(op.Inputs, func(in *Operator) bool { return in.Vertex == op.Vertex }) {
@@ -65,6 +66,9 @@ func (b *builder) readUserLevel(lines []line) error {
 	}
 	for _, s := range b.plan.Stages {
 		slices.Reverse(s.Vertices)
+		if r.spark && s.Engine == Tez {
+			s.Engine, s.Kind = Spark, "Spark"
+		}
 	}
 	return nil
 }
@@ -99,7 +103,11 @@ func (r *userReader) read(n *node, s *Stage, v *Vertex, consumer *Operator) {
 		name, id, statistics, isOperator := userOperator(text)
 		switch m := userVertexPattern.FindStringSubmatch(text); {
 		case refers:
-			if earlier := r.byID[id]; earlier != nil && consumer != nil && earlier != consumer {
+			earlier := r.byID[id]
+			if m != nil && r.vertices[s.Name+m[1]] != nil && len(r.vertices[s.Name+m[1]].operators) > 0 {
+				earlier = r.vertices[s.Name+m[1]].operators[0]
+			}
+			if earlier != nil && consumer != nil && earlier != consumer {
 				earlier.feed(consumer)
 			}
 		case m != nil && len(kid.kids) == 0: // names the vertex of the lines that follow
@@ -150,9 +158,7 @@ func (r *userReader) vertex(s *Stage, name, edge, mode string) *Vertex {
 	if name != "" && s.Engine == "" {
 		s.Engine, s.Kind = Tez, "Tez"
 	}
-	if strings.Contains(edge, "GROUP") || strings.Contains(edge, "SORT") {
-		s.Engine, s.Kind = Spark, "Spark"
-	}
+	r.spark = r.spark || strings.Contains(edge, "GROUP") || strings.Contains(edge, "SORT")
 	return r.vertices[key]
 }
 
@@ -162,7 +168,7 @@ func (r *userReader) addUserOperator(n *node, v *Vertex, name, id, statistics st
 	case strings.HasPrefix(id, "RS_"):
 		name = "Reduce Output Operator"
 	case strings.HasPrefix(id, "HASHTABLESINK_"):
-		name = "Spark HashTable Sink Operator"
+		name, r.spark = "Spark HashTable Sink Operator", true
 	}
 	attrs, table := userAttributes(n)
 	op := r.addOperator(v, name, id, attrs)

@@ -1,0 +1,200 @@
+package risk
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"diag/internal/hiveplan"
+)
+
+type state int
+
+const (
+	undecided state = iota
+	aligned
+	shifted
+)
+
+// verdict says whether a stage reads columns where they were written. If it is
+// shifted, the column wanted is read from an earlier position.
+type verdict struct {
+	state    state
+	position int
+	wanted   string
+}
+
+// handOver judges the rows that leave a stage at end with the columns written.
+func handOver(end *hiveplan.Operator, written []string, filterUses []hiveplan.Expr) verdict {
+	if schema := end.Detail("columns"); end.Kind == hiveplan.FileSink && schema != "" {
+		return compareSchema(written, strings.Split(schema, ","))
+	}
+	for i, name := range written {
+		if name != "_col"+strconv.Itoa(i) {
+			return verdict{}
+		}
+	}
+	judge := func(reader *hiveplan.Operator) verdict {
+		u := usage{used: make([]bool, len(written)), complete: !reader.Vertex.Stage.CutOff}
+		u.add(filterUses)
+		u.follow(reader, 0)
+		return u.verdict(written)
+	}
+	if end.Kind != hiveplan.FileSink {
+		return judge(end)
+	}
+	// The plan may leave open which scan reads this file. One that can read no
+	// other decides; otherwise all must agree.
+	var all []verdict
+	for _, scan := range end.Consumers {
+		v := judge(scan)
+		if len(scan.Inputs) == 1 && v.state != undecided {
+			return v
+		}
+		all = append(all, v)
+	}
+	if len(all) == 0 || slices.ContainsFunc(all, func(v verdict) bool { return v.state != all[0].state }) {
+		return verdict{}
+	}
+	return all[0]
+}
+
+func compareSchema(written, schema []string) verdict {
+	for i, name := range schema {
+		if i >= len(written) || !slices.Contains(written, name) {
+			return verdict{state: aligned} // renamed, as for a union, and then by position
+		}
+		if name != written[i] {
+			return verdict{shifted, i, name}
+		}
+	}
+	return verdict{state: aligned}
+}
+
+// usage gathers which of a file's columns its reader uses: they are its schema.
+type usage struct {
+	used     []bool
+	complete bool // every use was seen, except what a map join passes on
+	join     *hiveplan.Operator
+	first    bool // the file is the join's first side
+}
+
+func (u *usage) add(exprs []hiveplan.Expr) {
+	for _, e := range exprs {
+		u.complete = u.complete && e.Type != "" // else the line was cut short
+		for _, name := range hiveplan.ColumnsIn(e.Text) {
+			if n := columnNumber(name); n >= 0 && n < len(u.used) {
+				u.used[n] = true
+			} else if n >= 0 {
+				u.complete = false
+			}
+		}
+	}
+}
+
+func columnNumber(name string) int {
+	number, ok := strings.CutPrefix(name, "_col")
+	if n, err := strconv.Atoi(number); ok && err == nil {
+		return n
+	}
+	return -1
+}
+
+// follow adds the uses of op's rows, up to the operators that make new rows.
+func (u *usage) follow(op *hiveplan.Operator, depth int) {
+	if len(op.Consumers) == 0 || depth > maxFilters {
+		u.complete = false
+		return
+	}
+	for _, next := range op.Consumers {
+		if !u.complete {
+			return
+		}
+		switch next.Kind {
+		case hiveplan.ReduceSink, hiveplan.Select:
+			u.add(next.Reads())
+			// A sink that leads nowhere may have lost its last lines.
+			u.complete = u.complete && len(next.Consumers) > 0 && len(next.Reads()) > 0
+		case hiveplan.Filter, hiveplan.Union, hiveplan.HashTableSink:
+			u.add(next.Reads())
+			u.follow(next, depth+1)
+		case hiveplan.MapJoin:
+			u.addJoin(next, op)
+		default:
+			u.complete = false
+		}
+	}
+}
+
+func (u *usage) addJoin(join, from *hiveplan.Operator) {
+	i := slices.IndexFunc(join.Join.Sides, func(s *hiveplan.Side) bool { return s.Input == from })
+	if i < 0 || u.join != nil || join.Join.Sides[i].Interchangeable || len(join.Children) == 0 {
+		u.complete = false
+		return
+	}
+	side := join.Join.Sides[i]
+	u.join, u.first = join, i == 0
+	u.add(side.Keys)
+	for _, filter := range side.Filters {
+		u.add([]hiveplan.Expr{{Text: filter, Type: "boolean"}})
+	}
+}
+
+func (u *usage) verdict(written []string) verdict {
+	last := -1
+	var gaps []int // columns before the last one used that are not seen to be
+	for n, used := range u.used {
+		if used {
+			for last++; last < n; last++ {
+				gaps = append(gaps, last)
+			}
+		}
+	}
+	shift := func() verdict {
+		return verdict{shifted, gaps[0], written[gaps[0]+slices.Index(u.used[gaps[0]:], true)]}
+	}
+	switch {
+	case len(gaps) == 0 && last >= len(written)-2:
+		return verdict{state: aligned} // no further use could leave a gap
+	case !u.complete:
+		return verdict{}
+	case u.join == nil && len(gaps) == 0:
+		return verdict{state: aligned}
+	case u.join == nil:
+		return shift()
+	}
+	passed := map[int]bool{}
+	for _, name := range u.join.Columns() {
+		passed[columnNumber(name)] = true
+	}
+	if !u.mayFill(gaps, passed) {
+		return shift()
+	}
+	// How many of the join's columns are this side's is not shown, so a gap
+	// after the last sure one proves nothing.
+	for n := last + 2; n < len(written); n++ {
+		if passed[n] && !passed[n-1] {
+			return verdict{}
+		}
+	}
+	if u.first {
+		return verdict{state: aligned}
+	}
+	return verdict{}
+}
+
+// mayFill tells whether the columns that a map join passes on may be the gaps.
+// A side's columns keep their order and spacing there, after an offset that is
+// 0 for the first side and not shown for the others.
+func (u *usage) mayFill(gaps []int, passed map[int]bool) bool {
+	if len(gaps) == 0 {
+		return true
+	}
+	for column := range passed {
+		offset := column - gaps[0]
+		if offset >= 0 && (offset == 0) == u.first && !slices.ContainsFunc(gaps, func(gap int) bool { return !passed[gap+offset] }) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,104 @@
+package risk
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"diag/internal/hiveplan"
+)
+
+// doubleDigits is how many decimal digits a double always keeps.
+const doubleDigits = 15
+
+// JoinPrecisionLoss finds joins that compare a bigint or a long decimal as a
+// double, in which different keys above 2^53 become equal.
+func JoinPrecisionLoss(in Input) Result {
+	finder := newKeyFinder(read(in).query)
+	var risks []Risk
+	var needs string
+	var doubles int64
+	for _, op := range operators(in.Plan) {
+		if op.Join == nil {
+			continue
+		}
+		var lossy, unclear []keyPair
+		for _, pair := range finder.doubleKeys(op) {
+			doubles++
+			switch {
+			case pair[0].loses() || pair[1].loses():
+				lossy = append(lossy, pair)
+			case pair.mayLose():
+				unclear = append(unclear, pair)
+			}
+		}
+		switch {
+		case len(lossy) > 0:
+			risks = append(risks, precisionRisk(op, lossy))
+		case len(unclear) > 0 && mayPassOnBigintKey(op, unclear):
+			r := precisionRisk(op, unclear)
+			r.Certainty = Possible
+			r.Summary = fmt.Sprintf("The join on %s compares doubles: if a key is a bigint, different values above 2^53 match each other.", unclear[0])
+			r.note("the join passes on a bigint column that may be the key; EXPLAIN EXTENDED shows the types")
+			risks = append(risks, r)
+		case hidesKeyTypes(op.Join):
+			needs = needsKeyTypes
+		case len(unclear) > 0:
+			needs = fmt.Sprintf("the types in %s, which %s shows", unclear[0], needsExtended)
+			if in.Plan.Extended {
+				needs = fmt.Sprintf("the types in %s, which DESCRIBE shows", unclear[0])
+			}
+		}
+	}
+	ruledOut := "no join compares its keys as doubles"
+	if doubles > 0 {
+		ruledOut = "of " + count(doubles, "comparison") + " between double keys, none converts a bigint or a long decimal"
+	}
+	return conclude(in.Plan, risks, needs, ruledOut)
+}
+
+func (k key) loses() bool {
+	precision, _ := decimalDigits(k.Type)
+	counted := k.Scan == nil && strings.HasPrefix(k.Expr, "count(") // never near 2^53
+	return k.ToDouble && !counted && (k.Type == "bigint" || precision > doubleDigits)
+}
+
+// mayLose tells whether a key of unknown type may be a long number. One that
+// was converted to meet an integer is a string.
+func (p keyPair) mayLose() bool {
+	for i, k := range p {
+		other := p[1-i]
+		if k.ToDouble && k.Type == "" && (other.Type == "" || isText(other.Type) || other.floating()) {
+			return true
+		}
+	}
+	return false
+}
+
+// mayPassOnBigintKey looks for the only trace that plain EXPLAIN leaves of a map
+// join key's type: a bigint in the join's output that is no other known column.
+func mayPassOnBigintKey(join *hiveplan.Operator, pairs []keyPair) bool {
+	fromTable := func(p keyPair) bool {
+		return p[0].Type == "" && p[0].Scan != nil || p[1].Type == "" && p[1].Scan != nil
+	}
+	if join.Join.Method == hiveplan.ByShuffle || len(join.Children) != 1 || !slices.ContainsFunc(pairs, fromTable) {
+		return false
+	}
+	return slices.ContainsFunc(join.Children[0].Reads(), func(e hiveplan.Expr) bool {
+		return e.Type == "bigint" && hiveplan.IsColumn(e.Text) && join.Trace(e).Scan == nil
+	})
+}
+
+func precisionRisk(op *hiveplan.Operator, pairs []keyPair) Risk {
+	// Whether any key is that large is not in the plan.
+	r := at(op, Possible)
+	if slices.ContainsFunc(pairs, func(p keyPair) bool { return !p[0].floating() && !p[1].floating() }) {
+		r.Certainty = Likely
+	}
+	r.WrongResults = true
+	r.Summary = fmt.Sprintf("The join on %s compares doubles, so different keys of more than %d digits can match each other.", pairs[0], doubleDigits)
+	r.describeKeys(pairs)
+	r.note("a double holds whole numbers exactly only up to 9,007,199,254,740,992; smaller ones are safe")
+	r.Fix = castFix(pairs, true)
+	return r
+}

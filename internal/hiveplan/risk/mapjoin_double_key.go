@@ -1,0 +1,119 @@
+package risk
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"diag/internal/hiveplan"
+)
+
+// fewKeys is a hash table so small that searching all of it costs little.
+const fewKeys = 100
+
+// Hive's doubles took Hadoop's hash code in 0.14; HIVE-12354 fixed map joins.
+var doubleHashBug = hiveplan.Bug{
+	Since:       hiveplan.Release{0, 14, 0},
+	Fixed:       hiveplan.Release{2, 0, 0},
+	FixedInCDH:  []hiveplan.Release{{5, 5, 4}, {5, 6, 1}, {5, 7, 0}},
+	CDHComplete: true,
+}
+
+// MapJoinDoubleKey finds map joins on double keys. Whole numbers up to 2,097,152
+// all have one hash code as doubles, so each row searches the whole table.
+func MapJoinDoubleKey(in Input) Result {
+	if in.Version.Exposure(doubleHashBug) == hiveplan.Lacks {
+		return versionRulesOut(in.Version, doubleHashBug, "HIVE-12354")
+	}
+	f := read(in)
+	finder := newKeyFinder(f.query)
+	var risks []Risk
+	var needs, harmless string
+	var mapJoins int64
+	for _, op := range operators(in.Plan) {
+		if op.Join == nil {
+			continue
+		}
+		pairs := finder.doubleKeys(op)
+		hashed := op.Join.Method == hiveplan.ByHashTable || f.mayBecomeMapJoin(op)
+		if hashed {
+			mapJoins++
+		}
+		switch {
+		case !hashed && len(pairs) > 0:
+			harmless = fmt.Sprintf("the join on double keys in %s is a %s, which has no hash table", where(op), op.Join.Method)
+		case !hashed:
+		case f.hashesBytes(op):
+			harmless = "on Tez, map joins hash their keys as bytes, and doubles do not collide"
+		case len(pairs) > 0:
+			risks = append(risks, f.doubleKeyRisk(op, pairs))
+		case hidesKeyTypes(op.Join):
+			needs = needsKeyTypes
+		}
+	}
+	return conclude(in.Plan, risks, needs, cmp.Or(harmless, "the plan has "+count(mapJoins, "map join")+" and none has a double key"))
+}
+
+// mayBecomeMapJoin serves Logical plans, made before Hive picks map joins.
+func (f facts) mayBecomeMapJoin(op *hiveplan.Operator) bool {
+	large := 0
+	for _, input := range op.Inputs {
+		if input.Bytes > f.smallTableBytes() {
+			large++
+		}
+	}
+	return f.Plan.Form == hiveplan.Logical && op.Kind == hiveplan.CommonJoin && !f.off(autoConvertJoin) && large <= 1
+}
+
+// hashesBytes tells whether a join uses Tez's own hash table, which takes no
+// decimal or complex keys.
+func (f facts) hashesBytes(op *hiveplan.Operator) bool {
+	engine := cmp.Or(op.Vertex.Stage.Engine, hiveplan.Engine(f.setting(executionEngine)))
+	unsupported := slices.ContainsFunc(op.Join.Sides, func(s *hiveplan.Side) bool {
+		return slices.ContainsFunc(s.Keys, func(e hiveplan.Expr) bool {
+			return strings.HasPrefix(e.Type, "decimal") || strings.Contains(e.Type, "<")
+		})
+	})
+	return engine == hiveplan.Tez && !f.off(optimizedHashTable) && !unsupported
+}
+
+func (f facts) doubleKeyRisk(op *hiveplan.Operator, pairs []keyPair) Risk {
+	r := at(op, Likely.given(f.Version.Exposure(doubleHashBug)))
+	// The largest hash table costs the most, so it comes first.
+	rows := func(p keyPair) (most int64) {
+		for _, k := range p {
+			if slices.Contains(op.Hashed(), k.side.Input) {
+				most = max(most, estimate(k.side.Input))
+			}
+		}
+		return most
+	}
+	slices.SortStableFunc(pairs, func(a, b keyPair) int { return cmp.Compare(rows(b), rows(a)) })
+	r.describeKeys(pairs)
+	r.Summary = fmt.Sprintf("The map join on %s has double keys, whose hash codes collide, so each row can search the whole hash table.", pairs[0])
+	measured := false
+	for _, small := range op.Hashed() {
+		r.SmallRows = max(r.SmallRows, estimate(small))
+		if scan := small.Source(); scan != nil && estimate(small) > 0 {
+			r.note("the hash table of %s has about %s", scan.TableName(), count(estimate(small), "row"))
+			measured = measured || scan.Rows > 1 // Hive says 1 of a table without statistics
+		}
+	}
+	if measured && r.SmallRows < fewKeys {
+		r.Certainty = Possible
+		r.note("if that estimate is right, the table is too small for collisions to cost much")
+	}
+	if len(pairs[0][0].side.Keys)*len(op.Join.Conditions) > len(pairs) {
+		r.Certainty = Possible
+		r.note("the join has other keys too, which may spread the hash codes")
+	}
+	if op.Join.Method != hiveplan.ByHashTable {
+		r.Certainty = Possible
+		r.note("a LOGICAL plan does not show map joins; plain EXPLAIN shows whether this becomes one")
+	}
+	r.note("whole numbers up to 2,097,152 share one hash code as doubles; larger ones collide less")
+	r.note("%s", versionNote(f.Version, doubleHashBug, "HIVE-12354"))
+	r.Fix = castFix(pairs, false)
+	return r
+}
