@@ -13,7 +13,7 @@ _RELEVANT_KEY = re.compile(
     | mapreduce\.(
         (map|reduce)\.(memory|java|cpu|maxattempts|speculative|output|sort|input|merge)
         | reduce\.shuffle\.(parallelcopies|input|merge|memory)
-        | job\.(name|user|queuename|maps|reduces|reduce\.slowstart|ubertask|heap|running|cache\.files$|.*\.class$)
+        | job\.(name|user|dir|queuename|maps|reduces|reduce\.slowstart|ubertask|heap|running|cache\.files$|.*\.class$)
         | task\.(io\.sort|timeout) | input\.fileinputformat | output\.fileoutputformat
         | fileoutputcommitter\.algorithm | am\.max-attempts | jobhistory\.(webapp\.address|done-dir) | workflow
     )
@@ -22,7 +22,8 @@ _RELEVANT_KEY = re.compile(
     | hive\.(
         query\.(id|string) | execution\.engine | auto\.convert\.join | input\.format | map\.aggr$ | mapred\.mode
         | mapjoin\.(smalltable|hybrid|optimized\.hashtable$) | exec\.(reducers|parallel$|dynamic|compress|plan)
-        | groupby\.skewindata | optimize\.(skewjoin|ppd)$ | merge\.map | vectorized\.execution\.enabled | cbo\.enable
+        | groupby\.skewindata | merge\.map | vectorized\.execution\.enabled | cbo\.enable | join\.emit\.interval
+        | optimize\.(skewjoin|ppd|index\.filter|reducededuplication|remove\.identity\.project|sampling\.orderby)$
     )
     """,
     re.VERBOSE,

@@ -14,7 +14,7 @@ _FILE = re.compile(
 _FILE_END = re.compile(rb"\n?End of LogType:.*\n(?:\*+\n)?\n")
 
 _RECORD_START = re.compile(rb"^(?=\d{4}-\d\d-\d\d \d\d:\d\d:\d\d,\d{3} [A-Z]+ )", re.MULTILINE)
-_ROUTINE_WARNING = re.compile(rb"NativeCodeLoader|MetricsConfig|AuthenticationFilter|HttpRequestLog")
+_ROUTINE_WARNING = re.compile(rb"NativeCodeLoader|MetricsConfig|MetricsSystemImpl|AuthenticationFilter|HttpRequestLog")
 _TELLING_INFO = re.compile(
     rb"Processing\ (split|file|alias) | Finished\ spill | Task\ '.*'\ done | Created\ MRAppMaster | Not\ uberizing"
     rb"| Uberizing | Job\ Transitioned | TaskAttemptImpl:\ Diagnostics\ report | Job\ failed | [Kk]ill\ [jJ]ob"

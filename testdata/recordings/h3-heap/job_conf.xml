@@ -34,6 +34,7 @@
 <property><name>mapreduce.reduce.shuffle.input.buffer.percent</name><value>0.70</value><final>false</final><source>mapred-default.xml</source><source>job.xml</source></property>
 <property><name>mapreduce.job.maps</name><value>3</value><final>false</final><source>programmatically</source><source>job.xml</source></property>
 <property><name>mapreduce.reduce.maxattempts</name><value>4</value><final>false</final><source>mapred-default.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.job.dir</name><value>/tmp/hadoop-yarn/staging/etl/.staging/job_1798228569671_0001</value><final>false</final><source>programmatically</source><source>job.xml</source></property>
 <property><name>mapreduce.job.map.output.collector.class</name><value>org.apache.hadoop.mapred.MapTask$MapOutputBuffer</value><final>false</final><source>mapred-default.xml</source><source>job.xml</source></property>
 <property><name>dfs.blocksize</name><value>33554432</value><final>false</final><source>hdfs-site.xml</source><source>job.xml</source></property>
 <property><name>mapreduce.job.map.class</name><value>com.example.events.RowMapper</value><final>false</final><source>programmatically</source><source>job.xml</source></property>
