@@ -79,3 +79,21 @@ func measure(plan *hiveplan.Plan) map[string]any {
 	}
 	return got
 }
+
+func TestWrappedCorpus(t *testing.T) {
+	dir := plantest.Shared(t, "corpus", "explain")
+	const every = 7 // all of them take several seconds
+	for i, row := range plantest.Rows(t, dir, "EXPECTED.tsv") {
+		if i%every != 0 || row["format"] == "no-stage-plan" || row["format"] == "text-flattened" {
+			continue
+		}
+		t.Run(row["file"], func(t *testing.T) {
+			text := plantest.Read(t, dir, row["file"])
+			assertWrappingsAgree(t, text)
+			got, want := plantest.Parse(t, plantest.Flatten(text)).Counts(), plantest.Parse(t, text).Counts()
+			if got != want {
+				t.Errorf("flattened: got %+v, want %+v", got, want)
+			}
+		})
+	}
+}

@@ -80,16 +80,15 @@ func (op *Operator) describeScan() string {
 // named lists expressions over op's input, by their table's column names where
 // those are known. A long list keeps its start.
 func (op *Operator) named(exprs []Expr) string {
-	const most = 8
 	var names []string
-	for _, e := range exprs[:min(len(exprs), most)] {
+	for _, e := range FirstFew(exprs) {
 		name := e.Text
 		if o := op.Input().Trace(e); o.Scan != nil && op.Input().Kind != ReduceSink {
 			name = o.converted(o.Expr)
 		}
 		names = append(names, name)
 	}
-	if len(exprs) > most {
+	if len(exprs) > len(names) {
 		names = append(names, "...")
 	}
 	return strings.Join(names, ", ")
@@ -120,8 +119,8 @@ func (j *Join) describe() string {
 		return text
 	}
 	for _, s := range j.Sides {
-		keys := make([]string, len(s.Keys))
-		for n := range s.Keys {
+		keys := make([]string, len(FirstFew(s.Keys)))
+		for n := range keys {
 			o := s.Origin(n)
 			keys[n] = o.converted(o.Name())
 		}

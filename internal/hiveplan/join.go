@@ -51,7 +51,7 @@ type Side struct {
 
 var conditionPattern = regexp.MustCompile(`^(?:([A-Za-z ]+) Join ?(\d+) to (\d+)|\{"type":"([A-Za-z ]+)","left":(\d+),"right":(\d+))`)
 
-func readJoin(op *Operator) *Join {
+func readJoin(op *Operator, form Form) *Join {
 	j := &Join{Method: ByShuffle}
 	switch {
 	case op.Name == sortMergeJoinName, op.Kind == MergeJoin && op.Vertex.Role == Map:
@@ -77,7 +77,9 @@ func readJoin(op *Operator) *Join {
 		s.Keys = parseExprs(text)
 		printed++
 	})
-	j.Keyless = printed > 1 && !j.hasKeys()
+	// JSON leaves out the sides that have no keys.
+	emptyJSON := op.attrs.child("keys:") != nil && (form == Formatted || form == UserLevel)
+	j.Keyless = (printed > 1 || emptyJSON) && !j.hasKeys()
 	j.eachSide(op.attrs.child("filter predicates:"), func(s *Side, text string) {
 		if text != "" {
 			s.Filters = strings.Split(strings.TrimSuffix(strings.TrimPrefix(text, "{"), "}"), "} {")

@@ -12,6 +12,10 @@ const (
 	maxTraced = 4096
 )
 
+// FirstFew returns as many of a list's expressions as are worth tracing and
+// naming. Each trace reads the whole width of the operators on its way.
+func FirstFew(exprs []Expr) []Expr { return exprs[:min(len(exprs), 16)] }
+
 // Origin is where an expression's value comes from.
 type Origin struct {
 	// Scan reads the table that it is computed from; nil if the trail is lost.
@@ -149,12 +153,19 @@ func (op *Operator) offers(exprs []Expr) bool {
 			continue
 		}
 		for _, name := range ColumnsIn(e.Text) {
-			if _, ok := position[name]; !ok && (len(made) > 0 || maker.Kind == TableScan && isNumbered(name, "_col")) {
+			if _, ok := position[name]; !ok && (len(made) > 0 || maker.scansWithout(name)) {
 				return false
 			}
 		}
 	}
 	return true
+}
+
+func (op *Operator) scansWithout(column string) bool {
+	if op.Table != nil && len(op.Table.Types) > 0 {
+		return op.Table.Types[column] == "" && column == strings.ToLower(column) // virtual columns are in capitals
+	}
+	return op.Kind == TableScan && isNumbered(column, "_col")
 }
 
 // stepBack rewrites expr over the rows of op's input. The operator returned is

@@ -8,6 +8,8 @@ import (
 const (
 	digits  = "0123456789"
 	tabStop = 8
+	// stageToWork is the most bytes from a user-level stage to the end of the line naming its work.
+	stageToWork = 1000
 	// closers may follow a line's text: beeline's border, or its CSV quotes.
 	closers = " \t\r\u00a0|'\""
 
@@ -53,11 +55,15 @@ func opening(text, following string) int {
 		return len(before)
 	}
 	// A user-level plan has no header, and logs too end lines with a stage.
-	next, _, _ := strings.Cut(strings.TrimLeft(following[:min(len(following), 400)], " \r\n"), "\n")
-	next = strings.TrimRight(next, closers+":")
-	for _, work := range []string{" Operator", "{}"} {
-		if strings.HasSuffix(next, work) {
-			return len(numberless) - len("Stage-")
+	before := strings.TrimSuffix(numberless, "Stage-")
+	margin := strings.TrimSpace(printable(before))
+	for next := range strings.Lines(following[:min(len(following), stageToWork)]) {
+		next = strings.TrimRight(next, closers+":\n")
+		if !strings.HasSuffix(next, " Operator") && !strings.HasSuffix(next, "{}") {
+			continue
+		}
+		if _, ok := cutMargin(next, margin); ok || strings.HasSuffix(margin, ">") { // a prompt is on one line only
+			return len(before)
 		}
 	}
 	return -1

@@ -32,8 +32,8 @@ var (
 
 // Looks tells whether a plan starts within the first megabyte of text.
 func Looks(text string) bool {
-	text = text[:min(len(text), looksWithin)]
-	_, _, found := findStart(plainSpaces(text))
+	text = plainSpaces(text[:min(len(text), looksWithin)])
+	_, _, found := findStart(text)
 	return found || jsonStart(text) >= 0
 }
 
@@ -119,8 +119,11 @@ func (b *builder) readText(lines []line) error {
 	margin := lines[0].indent
 	root := &node{}
 	for header, body := range b.sections(lines) {
-		if header == plansHeader || header == logicalHeader {
+		switch header {
+		case plansHeader, logicalHeader:
 			body = b.nested(body, margin)
+		case syntaxHeader:
+			body = slices.DeleteFunc(body, func(l line) bool { return l.indent <= margin && !strings.HasPrefix(l.text, "TOK_") })
 		}
 		section, err := outline(body)
 		if err != nil {

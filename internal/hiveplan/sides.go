@@ -75,12 +75,20 @@ func fits(join *Operator, number int, in *Operator) bool {
 		return false
 	case j.Method == ByHashTable && big != "" && sink == (big == tag):
 		return false
+	case j.Method == ByHashTable && !sink && j.suppliesNulls(number):
+		return false // such a side must be held in memory
 	case in.Kind == ReduceSink:
 		printed := in.Attr("tag")
 		return (printed == "" || printed == "-1" || printed == tag) && sameKeys(j, s, in)
 	default:
 		return in.offers(s.Keys)
 	}
+}
+
+func (j *Join) suppliesNulls(side int) bool {
+	return slices.ContainsFunc(j.Conditions, func(c Condition) bool {
+		return strings.HasPrefix(c.Type, "Left") && c.Right == side || c.Type == "Right Outer" && c.Left == side
+	})
 }
 
 // settle places each side that has one option left, and sides that have the

@@ -223,7 +223,7 @@ func (b *builder) addOperator(v *Vertex, name, id string, attrs *node) *Operator
 	case TableScan:
 		op.Alias = op.Attr("alias")
 	case CommonJoin, MapJoin, MergeJoin:
-		op.Join = readJoin(op)
+		op.Join = readJoin(op, b.plan.Form)
 	default:
 	}
 	if id != "" {

@@ -82,6 +82,10 @@ func (b *builder) readPaths(work *node, scan func(alias string) *Operator) {
 		if table == nil {
 			table, partition = describePath(path, byName)
 		}
+		// Hive answers some scans from the partitions' names, and reads no data.
+		if strings.HasPrefix(path, "nullscan:") || table != nil && strings.Contains(table.InputFormat, "NullRow") {
+			partition = nil
+		}
 		for _, alias := range splitList(strings.Trim(aliases, "[]")) {
 			scan(alias).reads(table, partition)
 		}
@@ -151,8 +155,8 @@ func (t *Table) addColumns(names []string, types string) {
 
 // readSyntax takes from Hive 1's syntax tree its words and its table aliases.
 func (b *builder) readSyntax(tree *node) {
-	if tree.child("TOK_QUERY") == nil && tree.child("TOK_CREATETABLE") == nil {
-		return
+	if len(tree.child("TOK_QUERY").all()) == 0 && len(tree.child("TOK_CREATETABLE").all()) == 0 {
+		return // absent, or flattened
 	}
 	words := map[string]int{}
 	b.plan.SyntaxWords, b.aliases = words, map[string]string{}

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"diag/internal/hiveplan"
 )
 
 // Shared returns a path within the shared folder, or skips the test without it.
@@ -56,4 +58,14 @@ func Rows(tb testing.TB, elements ...string) []map[string]string {
 		rows = append(rows, row)
 	}
 	return rows
+}
+
+// Parse returns the plan in text, which must have one.
+func Parse(tb testing.TB, text string) *hiveplan.Plan {
+	tb.Helper()
+	plan, err := hiveplan.Parse(text)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return plan
 }

@@ -33,7 +33,8 @@ type bisector struct {
 }
 
 func (b *bisector) add(op *hiveplan.Operator, c hiveplan.Condition) {
-	big, small := op.Join.Sides[c.Left], op.Join.Sides[c.Right]
+	sides := b.query.Sides(op)
+	big, small := sides[c.Left], sides[c.Right]
 	joinType := joinTypes[c.Type]
 	if slices.Contains(op.Hashed(), big.Input) && !slices.Contains(op.Hashed(), small.Input) && mirrored[c.Type] != "" {
 		big, small, joinType = small, big, joinTypes[mirrored[c.Type]]
@@ -45,7 +46,7 @@ func (b *bisector) add(op *hiveplan.Operator, c hiveplan.Condition) {
 	if !leftOK || !rightOK || len(left) != len(right) || joinType == "" {
 		b.joins = appendNew(b.joins, Query{
 			Purpose: "the " + op.Describe(),
-			Note:    "Its keys do not lead back to tables in this plan: time the query with and without this join.",
+			Note:    "The plan and the SQL given do not show which tables its keys are from: time the query with and without this join.",
 		})
 		return
 	}

@@ -125,7 +125,7 @@ func HotKeys(join *hiveplan.Operator, sql string) []Query {
 	}
 	query := sqltext.Read(sql)
 	var queries []Query
-	for _, side := range join.Join.Sides {
+	for _, side := range query.Sides(join) {
 		scan, exprs := keys(side)
 		if scan == nil {
 			continue

@@ -38,7 +38,7 @@ func (f facts) countDistinctRisk(op, sink *hiveplan.Operator) Risk {
 	of := ""
 	if sink != nil {
 		var names []string
-		for _, key := range sink.ShuffleKeys() {
+		for _, key := range hiveplan.FirstFew(sink.ShuffleKeys()) {
 			o := sink.Trace(key)
 			r.addTable(o.Scan)
 			r.Columns = append(r.Columns, Column{o.Name(), o.Type})

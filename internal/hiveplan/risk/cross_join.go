@@ -29,6 +29,9 @@ func CrossJoin(in Input) Result {
 			continue
 		}
 		joins++
+		if op.Vertex.Stage.CutOff && (len(op.Children) == 0 || len(op.Inputs) == 0) {
+			continue // its keys may be what is missing
+		}
 		if op.Join.Keyless {
 			risks = append(risks, crossJoinRisk(op))
 		} else if !hasKeyEvidence(op) {

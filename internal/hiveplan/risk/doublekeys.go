@@ -25,12 +25,13 @@ func (p keyPair) String() string { return p[0].column().String() + " = " + p[1].
 
 // keyFinder finds double keys, and names them as the query does.
 type keyFinder struct {
+	query      *sqltext.Query
 	equalities map[string][][2]sqltext.Column // by the first column's name, both ways round
 	selectList []sqltext.Column
 }
 
 func newKeyFinder(query *sqltext.Query) keyFinder {
-	f := keyFinder{map[string][][2]sqltext.Column{}, query.SelectList()}
+	f := keyFinder{query, map[string][][2]sqltext.Column{}, query.SelectList()}
 	for _, e := range query.Equalities() {
 		f.equalities[e[0].Name] = append(f.equalities[e[0].Name], e)
 		f.equalities[e[1].Name] = append(f.equalities[e[1].Name], [2]sqltext.Column{e[1], e[0]})
@@ -38,13 +39,17 @@ func newKeyFinder(query *sqltext.Query) keyFinder {
 	return f
 }
 
+// maxPairs is how many of one join's double keys are reported.
+const maxPairs = 128
+
 func (f keyFinder) doubleKeys(op *hiveplan.Operator) []keyPair {
 	var pairs []keyPair
+	sides := f.query.Sides(op)
 	for _, c := range op.Join.Conditions {
-		left, right := op.Join.Sides[c.Left], op.Join.Sides[c.Right]
+		left, right := sides[c.Left], sides[c.Right]
 		for n := range min(len(left.Keys), len(right.Keys)) {
-			if isDouble(left.Keys[n]) || isDouble(right.Keys[n]) {
-				pair := keyPair{f.key(op, left, n), f.key(op, right, n)}
+			if (isDouble(left.Keys[n]) || isDouble(right.Keys[n])) && len(pairs) < maxPairs {
+				pair := keyPair{f.key(op, left, c.Left, n), f.key(op, right, c.Right, n)}
 				f.rename(&pair)
 				pairs = append(pairs, pair)
 			}
@@ -65,7 +70,7 @@ func hidesKeyTypes(j *hiveplan.Join) bool {
 
 const needsKeyTypes = "the types of the join keys: EXPLAIN after SET hive.explain.user=false"
 
-func (f keyFinder) key(join *hiveplan.Operator, side *hiveplan.Side, n int) key {
+func (f keyFinder) key(join *hiveplan.Operator, side *hiveplan.Side, number, n int) key {
 	k := key{Origin: side.Origin(n), side: side}
 	k.name = k.Name()
 	var written bool
@@ -75,7 +80,7 @@ func (f keyFinder) key(join *hiveplan.Operator, side *hiveplan.Side, n int) key 
 		k.sql, written = sqltext.Quote(k.Expr), true
 	}
 	if !written {
-		k.sql = fmt.Sprintf("<key of input %d>", slices.Index(join.Join.Sides, side))
+		k.sql = fmt.Sprintf("<key of input %d>", number)
 	}
 	if k.Type == "" && k.Scan != nil {
 		k.Type = f.selectedType(join, sqltext.Column{Qualifier: strings.ToLower(sqltext.Alias(k.Scan)), Name: k.Expr})
@@ -105,7 +110,7 @@ func (f keyFinder) rename(pair *keyPair) {
 	const nameFits, aliasFits = 2, 1
 	score := func(k key, c sqltext.Column) int {
 		switch {
-		case k.Scan != nil && !hiveplan.IsColumn(k.Expr):
+		case !hiveplan.IsColumn(k.Expr) && !strings.Contains(k.Expr, "(VALUE."): // an aggregate has a name there
 			return -nameFits - aliasFits
 		case k.Expr != c.Name:
 			return 0

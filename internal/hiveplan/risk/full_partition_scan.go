@@ -24,7 +24,7 @@ func FullPartitionScan(in Input) Result {
 	var risks []Risk
 	var needs, pruned string
 	for _, scan := range in.Plan.Operators {
-		if scan.Kind != hiveplan.TableScan || scan.Alias == "" {
+		if scan.Kind != hiveplan.TableScan || scan.Alias == "" || stopsEarly(scan) {
 			continue
 		}
 		if len(scan.Partitions) == 0 {
@@ -46,6 +46,15 @@ func FullPartitionScan(in Input) Result {
 		}
 	}
 	return conclude(in.Plan, risks, needs, cmp.Or(pruned, "no partitioned table is scanned"))
+}
+
+// stopsEarly tells whether a scan only feeds a LIMIT, and so ends after a few rows.
+func stopsEarly(scan *hiveplan.Operator) bool {
+	op := scan
+	for len(op.Children) == 1 && op.Children[0].Kind == hiveplan.Select {
+		op = op.Children[0]
+	}
+	return len(op.Children) == 1 && op.Children[0].Kind == hiveplan.Limit
 }
 
 type pruning int

@@ -78,7 +78,7 @@ func isLimited(sink *hiveplan.Operator) bool {
 func orderByRisk(sink *hiveplan.Operator, alsoSortBy bool) Risk {
 	r := at(sink, Likely)
 	r.addTable(sink.Source())
-	for _, key := range sink.ShuffleKeys() {
+	for _, key := range hiveplan.FirstFew(sink.ShuffleKeys()) {
 		o := sink.Trace(key)
 		r.Columns = append(r.Columns, Column{o.Name(), key.Type})
 	}

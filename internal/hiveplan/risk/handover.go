@@ -1,6 +1,7 @@
 package risk
 
 import (
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -76,7 +77,9 @@ type usage struct {
 	used     []bool
 	complete bool // every use was seen, except what a map join passes on
 	join     *hiveplan.Operator
-	first    bool // the file is the join's first side
+	first    bool     // the file may be the join's first side
+	later    bool     // or another
+	before   []string // the first side's columns, if the file is the second of two
 }
 
 func (u *usage) add(exprs []hiveplan.Expr) {
@@ -127,13 +130,20 @@ func (u *usage) follow(op *hiveplan.Operator, depth int) {
 }
 
 func (u *usage) addJoin(join, from *hiveplan.Operator) {
-	i := slices.IndexFunc(join.Join.Sides, func(s *hiveplan.Side) bool { return s.Input == from })
-	if i < 0 || u.join != nil || join.Join.Sides[i].Interchangeable || len(join.Children) == 0 {
+	sides := join.Join.Sides
+	i := slices.IndexFunc(sides, func(s *hiveplan.Side) bool { return s.Input == from })
+	filtered := slices.ContainsFunc(sides, func(s *hiveplan.Side) bool { return len(s.Filters) > 0 })
+	if i < 0 || u.join != nil || sides[i].Interchangeable && filtered || len(join.Children) == 0 {
 		u.complete = false
 		return
 	}
-	side := join.Join.Sides[i]
-	u.join, u.first = join, i == 0
+	side := sides[i]
+	u.join, u.first, u.later = join, i == 0 || side.Interchangeable, i > 0 || side.Interchangeable
+	if len(sides) == 2 {
+		if other := sides[1-i].Input.Maker(); other != nil {
+			u.before = other.Columns()
+		}
+	}
 	u.add(side.Keys)
 	for _, filter := range side.Filters {
 		u.add([]hiveplan.Expr{{Text: filter, Type: "boolean"}})
@@ -177,7 +187,7 @@ func (u *usage) verdict(written []string) verdict {
 			return verdict{}
 		}
 	}
-	if u.first {
+	if !u.later {
 		return verdict{state: aligned}
 	}
 	return verdict{}
@@ -190,11 +200,33 @@ func (u *usage) mayFill(gaps []int, passed map[int]bool) bool {
 	if len(gaps) == 0 {
 		return true
 	}
+	lowest, highest := u.offsets(passed)
 	for column := range passed {
 		offset := column - gaps[0]
-		if offset >= 0 && (offset == 0) == u.first && !slices.ContainsFunc(gaps, func(gap int) bool { return !passed[gap+offset] }) {
+		possible := offset == 0 && u.first || offset > 0 && u.later && offset >= lowest && offset <= highest
+		if possible && !slices.ContainsFunc(gaps, func(gap int) bool { return !passed[gap+offset] }) {
 			return true
 		}
 	}
 	return false
+}
+
+// offsets bounds where a second side's columns start: after all of the first
+// side's, and no later than a column that the first side does not have.
+func (u *usage) offsets(passed map[int]bool) (lowest, highest int) {
+	highest = math.MaxInt
+	own := map[int]bool{}
+	for _, name := range u.before {
+		own[columnNumber(name)] = true
+		lowest = max(lowest, columnNumber(name)+1)
+	}
+	if len(own) == 0 || own[-1] {
+		return 0, highest
+	}
+	for column := range passed {
+		if !own[column] {
+			highest = min(highest, column)
+		}
+	}
+	return lowest, highest
 }

@@ -26,24 +26,24 @@ var (
 	inLastCDH5 = []hiveplan.Release{{5, 16, 2}}
 )
 
-func workaround(key, value string) Fix {
-	return Fix{Advice: "Run the query with this setting, and compare:", SQL: set(key, value)}
+func turnOff(key string) Fix {
+	return Fix{Advice: "Run the query with this setting, and compare:", SQL: set(key, "false")}
 }
 
 var knownBugs = []knownBug{{
 	name: "HIVE-11502", trigger: "a map-side GROUP BY on a double key", slow: true,
 	versions: hiveplan.Bug{Since: doubleHashBug.Since, Fixed: hive2, FixedInCDH: inLastCDH5},
-	fix:      workaround("hive.map.aggr", "false"),
+	fix:      turnOff("hive.map.aggr"),
 	inPlan:   groupsByDouble,
 }, {
 	name: "HIVE-11604", trigger: "a window function over a GROUP BY, unused by the join that follows",
 	versions: hiveplan.Bug{Since: identityProjectBug.Since, Fixed: hive2, FixedInCDH: []hiveplan.Release{{5, 5, 1}}},
-	fix:      workaround(removeIdentityProject, "false"),
+	fix:      turnOff(removeIdentityProject),
 	inPlan:   dropsWindowColumn,
 }, {
 	name: "HIVE-10971", trigger: "count(*) beside count(DISTINCT) with " + groupBySkew,
 	versions: hiveplan.Bug{Fixed: hiveplan.Release{1, 2, 1}},
-	fix:      workaround(groupBySkew, "false"),
+	fix:      turnOff(groupBySkew),
 	inPlan:   countsBothWaysUnderSkew,
 	inQuery: func(f facts) bool {
 		return f.on(groupBySkew) && f.query.Has("count", "(", "*") && f.query.Has("count", "(", "distinct")
@@ -51,26 +51,26 @@ var knownBugs = []knownBug{{
 }, {
 	name: "HIVE-11132", trigger: "a GROUP BY merged into a join's reducer, with map join conversion off",
 	versions: hiveplan.Bug{Fixed: hive2, FixedInCDH: inLastCDH5},
-	fix:      workaround(reduceDeduplication, "false"),
+	fix:      turnOff(reduceDeduplication),
 	inPlan:   groupsInJoinReducer,
 }, {
 	name: "HIVE-12762", trigger: "a Parquet table read twice in a shuffle join with " + indexFilter,
 	versions: hiveplan.Bug{Fixed: hive2, FixedInCDH: inLastCDH5},
-	fix:      workaround(indexFilter, "false"),
+	fix:      turnOff(indexFilter),
 	inPlan: func(f facts, op *hiveplan.Operator) bool {
 		return op.Kind == hiveplan.CommonJoin && f.on(indexFilter) && filtersOneTableTwice(op.Inputs, "Parquet")
 	},
 }, {
 	name: "HIVE-15680", trigger: "an ORC table read twice under different filters with " + indexFilter,
 	versions: hiveplan.Bug{Fixed: hive3},
-	fix:      workaround(indexFilter, "false"),
+	fix:      turnOff(indexFilter),
 	inPlan: func(f facts, op *hiveplan.Operator) bool {
 		return op.Kind == hiveplan.TableScan && op == op.Vertex.Roots[0] && f.on(indexFilter) && filtersOneTableTwice(op.Vertex.Roots, "Orc")
 	},
 }, {
 	name: "HIVE-16869", trigger: "a Parquet filter that ORs data and partition columns with " + indexFilter,
 	versions: hiveplan.Bug{Fixed: hive3, FixedInCDH: inLastCDH5},
-	fix:      workaround(indexFilter, "false"),
+	fix:      turnOff(indexFilter),
 	inPlan:   orsPartitionInParquet,
 }, {
 	name: "HIVE-12465", trigger: "outer and inner joins merged into one operator",
@@ -94,7 +94,7 @@ var knownBugs = []knownBug{{
 }, {
 	name: "HIVE-12165", trigger: "an aggregate and ORDER BY with " + samplingOrderBy,
 	versions: hiveplan.Bug{Fixed: hiveplan.Release{2, 0, 1}},
-	fix:      workaround(samplingOrderBy, "false"),
+	fix:      turnOff(samplingOrderBy),
 	inPlan: func(f facts, op *hiveplan.Operator) bool {
 		return op.Kind == hiveplan.GroupBy && op.Attr("mode") != "hash" && f.on(samplingOrderBy) && f.query.HasClause("order")
 	},
@@ -104,7 +104,7 @@ var knownBugs = []knownBug{{
 }, {
 	name: "HIVE-11172", trigger: "a vectorized min or max of strings with WHERE and no GROUP BY",
 	versions: hiveplan.Bug{Fixed: hiveplan.Release{1, 2, 2}, FixedInCDH: inLastCDH5},
-	fix:      workaround("hive.vectorized.execution.enabled", "false"),
+	fix:      turnOff("hive.vectorized.execution.enabled"),
 	inPlan:   vectorizesStringExtreme,
 }, {
 	name: "HIVE-19690", trigger: "a multi-insert whose GROUP BYs share a reducer, with DISTINCT in only some",

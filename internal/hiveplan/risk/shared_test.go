@@ -36,7 +36,7 @@ func TestLabelledCases(t *testing.T) {
 				continue
 			}
 			in := risk.Input{
-				Plan: parse(t, plantest.Read(t, dir, row["case"], form)),
+				Plan: plantest.Parse(t, plantest.Read(t, dir, row["case"], form)),
 				SQL:  plantest.Read(t, dir, row["case"], "query.sql"),
 			}
 			// Hive 2.3.9's plans must be clean by their shape, not by their version.
@@ -79,8 +79,30 @@ func TestPlansWithTheWorkaroundAreClean(t *testing.T) {
 		t.Fatalf("%d files, error %v", len(files), err)
 	}
 	for _, file := range files {
-		if result := risk.Hive10996(risk.Input{Plan: parse(t, plantest.Read(t, file))}); result.RuledOut == "" {
+		if result := risk.Hive10996(risk.Input{Plan: plantest.Parse(t, plantest.Read(t, file))}); result.RuledOut == "" {
 			t.Errorf("%s: %+v", file, result)
+		}
+	}
+}
+
+// Wherever a sound plan is cut, what is missing must not look like a fault.
+func TestCutPlansAreNotBlamed(t *testing.T) {
+	files, err := filepath.Glob(filepath.Join(plantest.Shared(t, "hive-cases"), "hive10996_ok_*", "explain*"))
+	if err != nil || len(files) == 0 {
+		t.Fatalf("%d files, error %v", len(files), err)
+	}
+	for _, file := range files {
+		text := plantest.Read(t, file)
+		for end := 0; end < len(text); end += 1 + len(text)/60 {
+			plan, err := hiveplan.Parse(text[:end])
+			if err != nil {
+				continue
+			}
+			for _, id := range []string{"hive-10996", "cross-join"} {
+				if result := check(id, risk.Input{Plan: plan}); len(result.Risks) > 0 {
+					t.Errorf("%s cut at %d: %s", file, end, result.Risks[0].Summary)
+				}
+			}
 		}
 	}
 }
@@ -91,7 +113,7 @@ func TestRecordedPlans(t *testing.T) {
 		if !plantest.Exists(filepath.Join(dir, row["case"], "explain.txt")) {
 			continue
 		}
-		in := risk.Input{Plan: parse(t, plantest.Read(t, dir, row["case"], "explain.txt"))}
+		in := risk.Input{Plan: plantest.Parse(t, plantest.Read(t, dir, row["case"], "explain.txt"))}
 		in.Version = version(t, map[string]string{"h2": "1.2.1", "h3": "3.1.3"}[row["case"][:2]])
 		for _, id := range []string{"mapjoin-double-key", "hive-10996"} {
 			result := check(id, in)
@@ -128,15 +150,6 @@ func TestCorpusHasNoFalseHive10996(t *testing.T) {
 		}
 	}
 	t.Log(fired)
-}
-
-func parse(tb testing.TB, text string) *hiveplan.Plan {
-	tb.Helper()
-	plan, err := hiveplan.Parse(text)
-	if err != nil {
-		tb.Fatal(err)
-	}
-	return plan
 }
 
 func version(tb testing.TB, text string) hiveplan.Version {
