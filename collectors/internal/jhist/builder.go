@@ -2,6 +2,7 @@ package jhist
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"unique"
@@ -10,21 +11,27 @@ import (
 	"diag/job"
 )
 
+// The largest real jobs have a few hundred thousand attempts, and a task seldom more than ten.
+const (
+	maxAttempts       = 2_000_000
+	maxAttemptsOfTask = 1000
+)
+
 // builder folds events into a job. Where two events disagree the later wins, as in Hadoop.
 type builder struct {
 	job           job.Job
 	maps, reduces int
 	tasks         []job.Task
 	taskIndex     map[string]int
-	attemptIndex  map[string]int
-	damage        []string
+	// attempts and mostOfOneTask are counted against the limits.
+	attempts, mostOfOneTask int
+	damage                  []string
 }
 
 func newBuilder() *builder {
 	return &builder{
-		job:          job.Job{Engine: job.MapReduce, State: job.Incomplete},
-		taskIndex:    map[string]int{},
-		attemptIndex: map[string]int{},
+		job:       job.Job{Engine: job.MapReduce, State: job.Incomplete},
+		taskIndex: map[string]int{},
 	}
 }
 
@@ -59,8 +66,8 @@ func (b *builder) add(e *event) error {
 	case "MAP_ATTEMPT_FAILED", "REDUCE_ATTEMPT_FAILED", "MAP_ATTEMPT_KILLED", "REDUCE_ATTEMPT_KILLED":
 		endAttempt(b.attempt(f), mapreduce.State(f.Status), f)
 	}
-	if max(len(b.tasks), len(b.attemptIndex), len(j.Masters)) > mapreduce.MaxAttempts {
-		return errTooManyAttempts
+	if max(len(b.tasks), b.attempts, len(j.Masters)) > maxAttempts || b.mostOfOneTask > maxAttemptsOfTask {
+		return fmt.Errorf("the job passes the limit of %d attempts, or of %d of one task", maxAttempts, maxAttemptsOfTask)
 	}
 	return nil
 }
@@ -77,10 +84,10 @@ func (b *builder) task(id string) *job.Task {
 
 func (b *builder) attempt(f *body) *job.Attempt {
 	task := b.task(f.TaskID)
-	i, ok := b.attemptIndex[f.AttemptID]
-	if !ok || i >= len(task.Attempts) || task.Attempts[i].ID != f.AttemptID {
+	i := slices.IndexFunc(task.Attempts, func(a job.Attempt) bool { return a.ID == f.AttemptID })
+	if i < 0 {
 		i = len(task.Attempts)
-		b.attemptIndex[f.AttemptID] = i
+		b.attempts, b.mostOfOneTask = b.attempts+1, max(b.mostOfOneTask, i+1)
 		task.Attempts = append(task.Attempts, job.Attempt{ID: f.AttemptID, State: job.Incomplete})
 	}
 	return &task.Attempts[i]

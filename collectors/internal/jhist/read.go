@@ -12,7 +12,6 @@ import (
 
 	"github.com/twmb/avro"
 
-	"diag/collectors/internal/mapreduce"
 	"diag/job"
 )
 
@@ -148,5 +147,3 @@ func readBinary(in *bufio.Reader, schema *avro.Schema, b *builder) error {
 		_, _ = in.Discard(len(window) - len(rest)) // these bytes are buffered
 	}
 }
-
-var errTooManyAttempts = fmt.Errorf("the job has more than the limit of %d tasks and attempts", mapreduce.MaxAttempts)

@@ -10,9 +10,6 @@ import (
 	"diag/job"
 )
 
-// MaxAttempts bounds memory. The largest real jobs have a few hundred thousand.
-const MaxAttempts = 2_000_000
-
 // maxDiagnostics keeps a stack trace with its causes, and not a dump of data.
 const maxDiagnostics = 16 << 10
 

@@ -1,0 +1,84 @@
+// Package analyzer turns the evidence about a job into a diagnosis. It does no I/O and reads no clock.
+package analyzer
+
+import (
+	"cmp"
+	"slices"
+
+	"diag/job"
+)
+
+// Analyze runs every rule on the job. The same evidence always gives the same diagnosis.
+func Analyze(j *job.Job) Diagnosis {
+	s := newStudy(j)
+	d := Diagnosis{Schema: Schema, Job: s.summary(), Findings: []Finding{}, RuledOut: []RuledOut{}, NotChecked: []NotChecked{}, Sources: []Source{}}
+	outcomes := map[string]outcome{}
+	var causes []*cause
+	for _, r := range rules {
+		outcomes[r.ID] = s.apply(r)
+		causes = append(causes, outcomes[r.ID].causes...)
+	}
+	kept, unexplained := s.price(causes)
+	d.UnexplainedMS = unexplained
+	slices.SortStableFunc(kept, byRank)
+	for _, c := range kept {
+		d.Findings = append(d.Findings, c.finding(kept))
+	}
+	for _, r := range rules {
+		d.account(r.ID, outcomes[r.ID])
+	}
+	for _, source := range j.Sources {
+		d.Sources = append(d.Sources, Source(source))
+	}
+	switch {
+	case len(d.Findings) > 0:
+		d.Verdict = HasFindings
+	case len(d.NotChecked) > 0 || j.State != job.Succeeded || unexplained != nil && float64(*unexplained) >= s.noticeableMS:
+		d.Verdict = Incomplete
+	default:
+		d.Verdict = Healthy
+	}
+	return d
+}
+
+// apply runs one rule, and withholds an acquittal that rests on tasks which were not all seen.
+func (s *study) apply(r rule) outcome {
+	if r.readsTasks && s.job.Stages == nil {
+		return needs("the job's tasks, from the history server or its .jhist")
+	}
+	result := r.check(s)
+	if r.readsTasks && s.cutOff() && result.ruledOut != "" {
+		return needs("the whole history of the job; this one is cut off or damaged")
+	}
+	for _, c := range result.causes {
+		c.Rule, c.Kind = r.ID, cmp.Or(c.Kind, r.Kind)
+	}
+	return result
+}
+
+// account lists a rule that is neither a finding nor explained by one.
+func (d *Diagnosis) account(id string, result outcome) {
+	if slices.ContainsFunc(d.Findings, func(f Finding) bool { return f.Rule == id || slices.Contains(f.Explains, id) }) {
+		return
+	}
+	switch {
+	case result.needs != "":
+		d.NotChecked = append(d.NotChecked, NotChecked{id, result.needs})
+	case len(result.causes) > 0:
+		d.RuledOut = append(d.RuledOut, RuledOut{id, result.causes[0].tooSmall()})
+	case result.ruledOut != "":
+		d.RuledOut = append(d.RuledOut, RuledOut{id, result.ruledOut})
+	}
+}
+
+// byRank puts a failed job's cause first; then correctness, slowness by saving and waste; and last whatever is only possible.
+func byRank(a, b *cause) int {
+	group := func(c *cause) int {
+		kinds := []Kind{Failure, Correctness, Slowness, Waste}
+		if c.Confidence == Possible {
+			return len(kinds) + slices.Index(kinds, c.Kind)
+		}
+		return slices.Index(kinds, c.Kind)
+	}
+	return cmp.Or(cmp.Compare(group(a), group(b)), cmp.Compare(b.weight(), a.weight()))
+}

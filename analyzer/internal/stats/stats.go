@@ -1,0 +1,52 @@
+// Package stats holds the few statistics that the rules need.
+package stats
+
+import (
+	"math"
+	"slices"
+)
+
+// Median returns the lower median of value over items, skipping those for which value is NaN; NaN if all are. The lower one
+// is always a real task's value, and of two tasks it is not the straggler's.
+func Median[T any](items []T, value func(T) float64) float64 { return Quantile(items, 0.5, value) }
+
+// Quantile is Median at another rank, from 0 for the least to 1 for the greatest.
+func Quantile[T any](items []T, rank float64, value func(T) float64) float64 {
+	values := make([]float64, 0, len(items))
+	for _, item := range items {
+		if v := value(item); !math.IsNaN(v) {
+			values = append(values, v)
+		}
+	}
+	if len(values) == 0 {
+		return math.NaN()
+	}
+	slices.Sort(values)
+	return values[int(rank*float64(len(values)-1))]
+}
+
+// Sum adds value over items, skipping NaN.
+func Sum[T any](items []T, value func(T) float64) (sum float64) {
+	for _, item := range items {
+		if v := value(item); !math.IsNaN(v) {
+			sum += v
+		}
+	}
+	return sum
+}
+
+// ChanceOfAtLeast is the probability that drawn items out of total, of which marked are marked, hold at least hits marked
+// ones: the tail of the hypergeometric distribution.
+func ChanceOfAtLeast(hits, drawn, marked, total int) (chance float64) {
+	for k := max(hits, drawn-(total-marked)); k <= min(drawn, marked); k++ {
+		chance += math.Exp(logChoose(marked, k) + logChoose(total-marked, drawn-k) - logChoose(total, drawn))
+	}
+	return min(chance, 1)
+}
+
+func logChoose(n, k int) float64 { return logFactorial(n) - logFactorial(k) - logFactorial(n-k) }
+
+func logFactorial(n int) float64 {
+	value, _ := math.Lgamma(float64(n + 1))
+	return value
+}

@@ -1,0 +1,41 @@
+package analyzer
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+)
+
+var outOfMemory = rule{
+	Rule: Rule{
+		ID: outOfMemoryID, Kind: Failure, Title: "A task's JVM ran out of memory",
+		Detects: "Attempts that ended in an OutOfMemoryError, also when another exception wraps it.",
+		Method: "The attempt's message gives the kind of memory, and its log the code that asked for it. This is the JVM's " +
+			"own limit, not the container's.",
+		Remedy: "Hold less in memory at that place, or raise the limit that was hit, with a container to match.",
+	},
+	readsTasks: true,
+	check: func(s *study) outcome {
+		return s.explainFailures(outOfMemoryID, func(c *cause, f failure) {
+			c.Summary = fmt.Sprintf("A %s ran out of memory: %s", f.stage.noun(), cmp.Or(f.trace.message, "no kind given"))
+			c.noteFrame(f.trace)
+			c.Fix = outOfMemoryFix(s.conf, s.conf.memory(f.stage.Name), f.trace)
+		})
+	},
+}
+
+func outOfMemoryFix(conf settings, m memory, t trace) string {
+	switch kind := strings.ToLower(t.message); {
+	case strings.Contains(kind, "native thread"):
+		return "The process or the host has too many threads, and a larger heap would not help. Stop the leak, or raise the user's process limit on the workers."
+	case strings.Contains(kind, "direct buffer"):
+		return fmt.Sprintf("Raise -XX:MaxDirectMemorySize in %s, and %s by as much.", m.optionsKey, m.containerKey)
+	case strings.Contains(kind, "metaspace"), strings.Contains(kind, "permgen"):
+		return fmt.Sprintf("The JVM loaded too many classes. Raise -XX:MaxMetaspaceSize (-XX:MaxPermSize on Java 7) in %s.", m.optionsKey)
+	case strings.Contains(kind, "array size"):
+		return "One value outgrew what Java can hold, and no heap is large enough. Look for a huge row or a missing line end."
+	case t.userCode:
+		return "If that code keeps something for every row, make it stop, as no heap will last. Otherwise: " + conf.largerHeap(m)
+	}
+	return conf.largerHeap(m)
+}

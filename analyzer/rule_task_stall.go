@@ -1,0 +1,80 @@
+package analyzer
+
+import (
+	"fmt"
+
+	"diag/internal/human"
+)
+
+var taskStall = rule{
+	Rule: Rule{
+		ID: "task-stall", Kind: Slowness, Title: "A task waited for something",
+		Detects: "A task with a normal input and a normal CPU time that still took at least twice as long as its peers.",
+		Method: "A stall is told from a slow host by the extra time lying in one step of the task's progress, by a JVM " +
+			"start-up of normal speed, and by the host's other tasks keeping pace. With none of these known, neither is named.",
+		Remedy: "Find what the task calls or reads at that point: a database, a web service, a lock or a DataNode. Give it a timeout.",
+	},
+	readsTasks: true,
+	check:      checkTaskStall,
+}
+
+func checkTaskStall(s *study) outcome {
+	stalls := s.delays.where(func(d *delay) bool { return d.host.guilt == "" && d.stallConfidence() != "" })
+	if len(stalls) > 0 {
+		return found(stallCause(stalls))
+	}
+	if missing := s.undecidedDelay(); missing != "" {
+		return needs("%s", missing)
+	}
+	if len(s.delays) > 0 {
+		if d := s.delays[0]; d.host.guilt == Possible {
+			return needs("the logs of %s and of a typical one, to tell a stall from a slow host", d.name())
+		}
+		return ruledOut("the tasks that waited did so because of their host")
+	}
+	return ruledOut("no task took much longer than its input and CPU time account for")
+}
+
+// stallConfidence is empty when nothing speaks for a stall.
+func (d *delay) stallConfidence() (confidence Confidence) {
+	hostWell := d.host.onPace > 0
+	switch {
+	case d.oneStretch == yes && d.slowBoot == no:
+		confidence = Confirmed
+	// The first step includes start-up, which a slow host also stretches.
+	case d.oneStretch == yes && (d.stretch > 0 || hostWell), d.slowBoot == no && hostWell && d.oneStretch != no:
+		confidence = Likely
+	case hostWell, d.slowBoot == no, d.oneStretch == yes:
+		confidence = Possible
+	default:
+		return ""
+	}
+	if !known(d.cpuMS) && !d.overtaken {
+		return Possible // it may have been computing
+	}
+	return confidence
+}
+
+func stallCause(stalls delays) *cause {
+	worst := stalls[0]
+	c := stalls.cause(worst.stallConfidence())
+	c.Summary = fmt.Sprintf("%s waited for about %s", capitalized(worst.name()), human.Duration(worst.ms-worst.expectedMS))
+	if len(stalls) > 1 {
+		c.Summary = fmt.Sprintf("%s waited, for up to %s", human.Plural(len(stalls), "task"), human.Duration(worst.ms-worst.expectedMS))
+	}
+	if steps := worst.attempt.SliceMS; worst.oneStretch == yes {
+		c.note("%s passed in step %d of %d of its progress.", human.Duration(steps[worst.stretch]), worst.stretch+1, len(steps))
+	}
+	if worst.slowBoot == no {
+		c.note("Its JVM started at normal speed: %s against %s.", human.Duration(worst.bootMS()), human.Duration(worst.peerBootMS))
+	}
+	if h := worst.host; h.onPace > 0 {
+		c.note("%s on %s kept pace.", human.Plural(h.onPace, "other task"), h.name)
+	}
+	if c.Subject.Files = filesOf([]*sample{worst.sample}); len(c.Subject.Files) > 0 {
+		c.note("It read %s.", human.List(c.Subject.Files))
+	}
+	c.Fix = "Look in the task's log for what it called or read (a database, a service, a lock, a DataNode) and give that call a timeout:\n" +
+		worst.stage.study.logCommand(worst.attempt.Place)
+	return c
+}

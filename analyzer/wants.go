@@ -1,0 +1,81 @@
+package analyzer
+
+import (
+	"slices"
+
+	"diag/job"
+)
+
+// How many logs of each kind say enough.
+const (
+	slowLogs   = 4
+	peerLogs   = 2
+	failedLogs = 3
+)
+
+// Wants is the further evidence that would sharpen a diagnosis.
+type Wants struct {
+	// Logs are the containers whose logs matter, the most telling first.
+	Logs []job.Place
+}
+
+// Wanted says what else to fetch for the job, so that collectors never decide which task is suspect.
+func Wanted(j *job.Job) Wants {
+	s := newStudy(j)
+	var w Wants
+	add := func(place job.Place) {
+		if _, have := j.Logs[place.Container]; !have && place.Container != "" && place.Host != "" && !slices.Contains(w.Logs, place) {
+			w.Logs = append(w.Logs, place)
+		}
+	}
+	if n := len(j.Masters); n > 1 || n == 1 && (j.State == job.Failed || j.State == job.Errored) && s.fatalTask() == nil {
+		add(j.Masters[n-1].Place)
+		add(j.Masters[0].Place)
+	}
+	for _, f := range firstOfEach(s.failures, failedLogs, func(f failure) string { return f.rule + f.trace.class }) {
+		add(f.attempt.Place)
+	}
+	for _, st := range s.stages {
+		for _, t := range st.telling() {
+			add(t.attempt.Place)
+		}
+	}
+	return w
+}
+
+// telling picks the slow tasks that differ most in how they are slow, and typical ones to set them against.
+func (st *stage) telling() []*sample {
+	if st.study.job.Uber {
+		return nil
+	}
+	slow := st.where(func(t *sample) bool { return t.slow(st.typical.ms, heavyRatio) })
+	for _, d := range st.study.delays {
+		if d.stage == st && d.overtaken {
+			slow = append(slow, d.sample)
+		}
+	}
+	if len(slow) == 0 && !st.readsFiles() {
+		return nil
+	}
+	picked := firstOfEach(slow, slowLogs, func(t *sample) string {
+		if t.heavy() {
+			return t.task.ID // each may have a file of its own to name
+		}
+		return t.attempt.Host
+	})
+	typical := st.where(func(t *sample) bool { return t.attempt.State == job.Succeeded && t.ms <= st.typical.ms })
+	picked = append(picked, firstOfEach(typical, peerLogs, func(t *sample) string { return t.attempt.Host })...)
+	// Where no task stands out or none finished, the longest still shows what the stage reads.
+	return append(picked, firstOfEach(st.where(func(*sample) bool { return true }), 1, (*sample).name)...)
+}
+
+// firstOfEach returns the first item of each kind, for at most limit kinds.
+func firstOfEach[T any](items []T, limit int, kind func(T) string) (first []T) {
+	seen := map[string]bool{}
+	for _, item := range items {
+		if len(first) < limit && !seen[kind(item)] {
+			seen[kind(item)], first = true, append(first, item)
+		}
+	}
+	return first
+}

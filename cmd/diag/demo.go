@@ -1,0 +1,30 @@
+package main
+
+import (
+	"embed"
+
+	"github.com/spf13/cobra"
+
+	"diag/collectors"
+	"diag/internal/diagnose"
+)
+
+// demoEvidence is a job recorded on the lab, as a folder of evidence.
+//
+//go:embed demo
+var demoEvidence embed.FS
+
+func (a *app) demoCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "demo",
+		Short: "Diagnose a recorded job, with no cluster",
+		Args:  cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			evidence, err := collectors.ReadFolder(demoEvidence)
+			if err != nil {
+				return err
+			}
+			return a.report.Diagnosis(diagnose.Judge(evidence, diagnose.Options{}).Diagnosis)
+		},
+	}
+}

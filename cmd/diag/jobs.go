@@ -1,0 +1,136 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"diag/analyzer"
+	"diag/internal/mask"
+	"diag/internal/report"
+	"diag/job"
+)
+
+// jobFilter is the flags of `diag jobs`.
+type jobFilter struct {
+	user, queue, name, state, since, until string
+	slowest                                bool
+	limit                                  int
+}
+
+var listedStates = []string{"SUCCEEDED", "FAILED", "KILLED", "RUNNING", "ACCEPTED"}
+
+func (a *app) jobsCommand() *cobra.Command {
+	var filter jobFilter
+	command := &cobra.Command{
+		Use:   "jobs",
+		Short: "List recent jobs",
+		Example: `  diag jobs --user etl --state failed
+  diag jobs --name clicks --since 7d --slowest`,
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			now := time.Now()
+			since, until, err := filter.validate(now)
+			if err != nil {
+				return exitError{exitUsage, err}
+			}
+			client, err := a.client(nil)
+			if err != nil {
+				return err
+			}
+			defer client.Close()
+			jobs, sources, err := client.Recent(command.Context(), since)
+			if err != nil {
+				return err
+			}
+			list := filter.list(jobs, since, until, now)
+			list.Sources = reported(sources)
+			a.warnOf(list.Sources, job.SourceMissing)
+			if list.Matched == 0 {
+				a.say("no job since %s matches; try an earlier --since", since.Format(time.DateTime))
+			} else if list.Matched > len(list.Jobs) {
+				defer a.say("showing %d of %d jobs; --limit 0 shows all", len(list.Jobs), list.Matched)
+			}
+			return a.report.Jobs(list)
+		},
+	}
+	flags := command.Flags()
+	flags.StringVar(&filter.user, "user", "", "only the jobs of this `USER`")
+	flags.StringVar(&filter.queue, "queue", "", "only jobs in this `QUEUE` or below it")
+	flags.StringVar(&filter.name, "name", "", "only jobs whose name holds this `TEXT`, in any case")
+	flags.StringVar(&filter.state, "state", "", "only jobs in this `STATE`: "+strings.ToLower(strings.Join(listedStates, ", ")))
+	flags.StringVar(&filter.since, "since", "24h", "only jobs that ran at or after this `TIME`: 90m, 7d, 2026-01-31 or '2026-01-31 14:00'")
+	flags.StringVar(&filter.until, "until", "", "only jobs submitted before this `TIME`")
+	flags.BoolVar(&filter.slowest, "slowest", false, "put the slowest first, not the newest")
+	flags.IntVar(&filter.limit, "limit", 20, "list at most `N` jobs; 0 lists all")
+	return command
+}
+
+func (f *jobFilter) validate(now time.Time) (since, until time.Time, err error) {
+	if f.state = strings.ToUpper(f.state); f.state != "" && !slices.Contains(listedStates, f.state) {
+		return since, until, fmt.Errorf("--state: the states are %v", listedStates)
+	}
+	if f.limit < 0 {
+		return since, until, fmt.Errorf("--limit: %d is below 0", f.limit)
+	}
+	if since, err = parseTime(f.since, now); err != nil || f.until == "" {
+		return since, until, err
+	}
+	if until, err = parseTime(f.until, now); err == nil && until.Before(since) {
+		err = fmt.Errorf("--until %s is before --since %s; give an earlier --since", f.until, f.since)
+	}
+	return since, until, err
+}
+
+// parseTime reads a time ago, or a local date and time. Day-first and month-first dates are refused as ambiguous.
+func parseTime(text string, now time.Time) (time.Time, error) {
+	text = strings.TrimSpace(text)
+	if number, ok := strings.CutSuffix(strings.ToLower(text), "d"); ok {
+		if days, err := strconv.ParseUint(number, 10, 16); err == nil {
+			return now.AddDate(0, 0, -int(days)), nil
+		}
+	}
+	if ago, err := time.ParseDuration(strings.ToLower(text)); err == nil {
+		return now.Add(-ago.Abs()), nil
+	}
+	for _, layout := range []string{time.RFC3339, "2006-1-2T15:04:05", "2006-1-2T15:04", "2006-1-2"} {
+		if at, err := time.ParseInLocation(layout, strings.NewReplacer(" ", "T", "/", "-").Replace(text), now.Location()); err == nil {
+			return at, nil
+		}
+	}
+	return now, fmt.Errorf("%q is not a time such as 90m, 7d, 2026-01-31 or '2026-01-31 14:00'", text)
+}
+
+func (f *jobFilter) matches(j *job.Job) bool {
+	// Schedulers differ on whether a queue's name has its path.
+	inQueue := strings.Contains("."+j.Queue+".", "."+strings.TrimPrefix(f.queue, "root.")+".")
+	return (f.user == "" || j.User == f.user) && (f.queue == "" || inQueue) && (f.state == "" || string(j.State) == f.state) &&
+		strings.Contains(strings.ToLower(j.Name), strings.ToLower(f.name))
+}
+
+func (f *jobFilter) list(jobs []*job.Job, since, until, now time.Time) report.JobList {
+	elapsed := func(j *job.Job) int64 { return max(cmp.Or(j.FinishMS, now.UnixMilli())-j.SubmitMS, 0) }
+	jobs = slices.DeleteFunc(jobs, func(j *job.Job) bool {
+		return !f.matches(j) || j.FinishMS > 0 && j.FinishMS < since.UnixMilli() || !until.IsZero() && j.SubmitMS >= until.UnixMilli()
+	})
+	if f.slowest {
+		slices.SortStableFunc(jobs, func(a, b *job.Job) int { return cmp.Compare(elapsed(b), elapsed(a)) })
+	}
+	list := report.JobList{Schema: analyzer.Schema, Jobs: []report.ListedJob{}, Matched: len(jobs)}
+	for _, j := range jobs[:min(len(jobs), cmp.Or(f.limit, len(jobs)))] {
+		row := report.ListedJob{ID: j.ID, Name: mask.Secrets(j.Name), User: j.User, Queue: j.Queue, Engine: j.Engine, State: j.State}
+		if j.SubmitMS > 0 {
+			row.SubmitMS, row.ElapsedMS = &j.SubmitMS, new(elapsed(j))
+		}
+		if j.FinishMS > 0 {
+			row.FinishMS = &j.FinishMS
+		}
+		list.Jobs = append(list.Jobs, row)
+	}
+	return list
+}

@@ -1,0 +1,94 @@
+package main
+
+import (
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	"golang.org/x/term"
+
+	"diag/analyzer"
+	"diag/collectors"
+	"diag/internal/config"
+	"diag/internal/report"
+	"diag/job"
+)
+
+// app is what the commands share.
+type app struct {
+	stdin          io.Reader
+	stdout, stderr io.Writer
+	flags          *pflag.FlagSet
+	report         report.Writer
+	// started is set once the command line has been accepted.
+	started bool
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "diag",
+		Short: "Explain why a MapReduce or Hive job was slow or failed",
+		Example: `  diag demo                        see a report, with no cluster
+  diag check                       see what this machine can reach
+  diag jobs --slowest              find a job
+  diag job job_1484200000000_4711  diagnose it`,
+		SilenceUsage:      true,
+		SilenceErrors:     true,
+		PersistentPreRunE: func(*cobra.Command, []string) error { return a.start() },
+	}
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+	a.flags = root.PersistentFlags()
+	a.flags.String("format", "", "write the result as text, json or markdown (default text)")
+	a.flags.String("config", "", "the config `FILE` (default ~/.config/diag/config.yaml, then /etc/diag/config.yaml)")
+	a.flags.String("cluster", "", "the `NAME` of a cluster in the config file (default the first)")
+	for _, setting := range config.Settings {
+		a.flags.String(setting.Name, "", setting.Usage)
+	}
+	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages ", ".FlagUsagesWrapped 80 "))
+	root.AddCommand(a.jobCommand(), a.jobsCommand(), a.checkCommand(), a.rulesCommand(), a.demoCommand())
+	return root
+}
+
+// given returns what the user set for a global flag, by the flag or else by its variable.
+func (a *app) given(flag string) string {
+	if f := a.flags.Lookup(flag); f.Changed {
+		return f.Value.String()
+	}
+	return os.Getenv(config.Variable(flag))
+}
+
+func (a *app) start() error {
+	a.started = true
+	a.report = report.Writer{Out: a.stdout, Format: report.Format(strings.ToLower(a.given("format")))}
+	if a.report.Format != "" && !slices.Contains(report.Formats, a.report.Format) {
+		return usageError("%q is not a format; the formats are %v", a.report.Format, report.Formats)
+	}
+	a.report.Color = isTerminal(a.stdout) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+	return nil
+}
+
+func isTerminal(stream any) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+func (a *app) client(progress func(done, total int)) (*collectors.Client, error) {
+	cluster, err := config.Cluster(a.given)
+	if err != nil {
+		return nil, exitError{exitUsage, err}
+	}
+	cluster.Progress = progress
+	return collectors.NewClient(cluster), nil
+}
+
+func reported(sources []job.Source) []analyzer.Source {
+	converted := []analyzer.Source{}
+	for _, source := range sources {
+		converted = append(converted, analyzer.Source(source))
+	}
+	return converted
+}

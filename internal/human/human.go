@@ -1,0 +1,95 @@
+// Package human words numbers and lists for people.
+package human
+
+import (
+	"fmt"
+	"math"
+	"regexp"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+)
+
+// Number is a count or a measure.
+type Number interface{ ~int | ~int64 | ~float64 }
+
+// Duration words milliseconds: 0.4s, 48s, 3m 05s, 1h 04m.
+func Duration[N Number](ms N) string {
+	seconds := int64(math.Round(float64(ms) / 1000))
+	switch {
+	case float64(ms) < 9950:
+		return fmt.Sprintf("%.1fs", float64(ms)/1000)
+	case seconds < 60:
+		return fmt.Sprintf("%ds", seconds)
+	case seconds < 3600:
+		return fmt.Sprintf("%dm %02ds", seconds/60, seconds%60)
+	}
+	return fmt.Sprintf("%dh %02dm", seconds/3600, seconds%3600/60)
+}
+
+// Bytes words a size in the binary units that Hadoop calls KB, MB and GB.
+func Bytes[N Number](size N) string {
+	return strings.Replace(humanize.IBytes(uint64(max(size, 0))), "iB", "B", 1)
+}
+
+// Count words a number with commas between thousands.
+func Count[N Number](n N) string { return humanize.Comma(int64(math.Round(float64(n)))) }
+
+// Plural words a count of things: 1 map, 1,200 maps.
+func Plural[N Number](n N, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return Count(n) + " " + noun + "s"
+}
+
+// Times words a ratio: 2.5×, 28×.
+func Times(ratio float64) string {
+	if ratio < 9.95 {
+		return fmt.Sprintf("%.1f×", ratio)
+	}
+	return Count(ratio) + "×"
+}
+
+// Percent words a share of one.
+func Percent(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) }
+
+// Range words two ends, or one when they read alike.
+func Range[N Number](low, high N, word func(N) string) string {
+	if word(low) == word(high) {
+		return word(low)
+	}
+	return word(low) + " to " + word(high)
+}
+
+// List words the first few names and counts the rest.
+func List(names []string) string {
+	const shown = 3
+	switch n := len(names); {
+	case n <= 1:
+		return strings.Join(names, "")
+	case n <= shown:
+		return strings.Join(names[:n-1], ", ") + " and " + names[n-1]
+	default:
+		return fmt.Sprintf("%s and %s more", strings.Join(names[:shown], ", "), Count(n-shown))
+	}
+}
+
+// Clip puts text on one line of at most limit characters.
+func Clip(text string, limit int) string {
+	runes := []rune(strings.Join(strings.Fields(text), " "))
+	if len(runes) > limit {
+		return string(runes[:limit-1]) + "…"
+	}
+	return string(runes)
+}
+
+var shellSafe = regexp.MustCompile(`^[\w/][\w./:=@+,-]*$`)
+
+// ShellWord quotes text so that a shell takes it as one word.
+func ShellWord(text string) string {
+	if shellSafe.MatchString(text) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}

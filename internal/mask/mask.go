@@ -1,0 +1,90 @@
+// Package mask removes secrets and row data from a job before anything of it is shown or saved.
+package mask
+
+import (
+	"maps"
+	"regexp"
+
+	"diag/job"
+)
+
+const (
+	hidden     = "****"
+	hiddenRow  = "[row data]"
+	secretName = `[\w.-]*(?:password|passwd|pwd|secret|token|credential|passphrase|(?:access|account|api|private|encryption)[._-]?key)[\w.-]*`
+	// A value in quotes may hold spaces, and its closing quote may have been cut off.
+	quoted = `'(?:[^'\\\n]|\\.)*'?|"(?:[^"\\\n]|\\.)*"?`
+)
+
+type replacement struct {
+	pattern *regexp.Regexp
+	with    string
+}
+
+var secrets = []replacement{
+	{regexp.MustCompile(`(?i)(` + secretName + `['"]\s*[=:,]\s*)(?:` + quoted + `)`), "$1'" + hidden + "'"},
+	{regexp.MustCompile(`(?i)((?:` + secretName + `\s*[=:]?|identified by)\s+|` + secretName + `[=:])(?:` + quoted + `)`), "$1'" + hidden + "'"},
+	{regexp.MustCompile(`(?i)((?:` + secretName + `|\bsig|\bx-amz-signature)=|--password\s+|\b(?:password|secret|api[._-]?key): +|\bauthorization: *(?:basic|bearer) )[^\s&;,'")]+`), "${1}" + hidden},
+	{regexp.MustCompile(`(://[^\s/:@]+:)[^\s@]*[^\s@\d][^\s@]*@|(://[^\s/:@]+:)\d+@`), "$1$2" + hidden + "@"},
+	{regexp.MustCompile(`(jdbc:oracle:\w+:[^\s/@]+/)[^\s@]+@`), "${1}" + hidden + "@"},
+	{regexp.MustCompile(`\b(?:AKIA|ASIA)[A-Z0-9]{16}\b`), hidden},
+}
+
+// rows are the places where Hive, Java's parsers and JSON readers quote their input, each to the end of its line.
+var rows = []replacement{
+	{regexp.MustCompile(`(while processing (?:row|writable|vector batch)(?: \(tag=\d+\))?(?: \(vectorizedVertexNum \d+\))? ?)[^\n]*`), "${1}" + hiddenRow},
+	{regexp.MustCompile(`(For input string: |Unparseable (?:date|number): |Invalid format: |[Mm]alformed (?:row|record|line):? |Cannot parse:? |Failed to parse:? |` +
+		`Can't parse input data: |Error parsing:? (?:row|record|line):? |Unable to deserialize reduce input key from |\[Source: |on input: |Duplicate entry )[^\n]*`), "${1}" + hiddenRow},
+	{regexp.MustCompile(`(DateTimeParseException: Text )'[^\n]*'`), "${1}" + hiddenRow},
+}
+
+// Options say what to keep.
+type Options struct {
+	// KeepSetting chooses the keys of the conf that stay.
+	KeepSetting func(key string) bool
+	// KeepRows leaves in the rows that exceptions quote. Secrets are masked in them all the same.
+	KeepRows bool
+}
+
+// Job masks the job in place. Masking twice changes nothing more.
+func Job(j *job.Job, options Options) {
+	seen := map[string]string{"": ""} // thousands of attempts can share one message
+	message := func(text string) string {
+		if _, ok := seen[text]; !ok {
+			masked := text
+			if !options.KeepRows {
+				masked = replace(masked, rows)
+			}
+			seen[text] = Secrets(masked)
+		}
+		return seen[text]
+	}
+	j.Name, j.Diagnostics = Secrets(j.Name), message(j.Diagnostics)
+	maps.DeleteFunc(j.Conf, func(key, _ string) bool { return !options.KeepSetting(key) })
+	for key, value := range j.Conf {
+		j.Conf[key] = Secrets(value)
+	}
+	for a := range j.Attempts {
+		a.Diagnostics = message(a.Diagnostics)
+	}
+	for container, log := range j.Logs {
+		log.Trace = message(log.Trace)
+		for i := range log.Inputs {
+			log.Inputs[i].Path = Secrets(log.Inputs[i].Path)
+		}
+		j.Logs[container] = log
+	}
+	for i := range j.Sources {
+		j.Sources[i].Detail = Secrets(j.Sources[i].Detail)
+	}
+}
+
+// Secrets masks passwords, keys and tokens in free text.
+func Secrets(text string) string { return replace(text, secrets) }
+
+func replace(text string, replacements []replacement) string {
+	for _, r := range replacements {
+		text = r.pattern.ReplaceAllString(text, r.with)
+	}
+	return text
+}

@@ -1,0 +1,172 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"diag/analyzer"
+	"diag/internal/human"
+	"diag/job"
+)
+
+const (
+	separator = " · "
+	maxName   = 100
+)
+
+// Diagnosis writes a diagnosis: why, and what to change, first.
+func (w Writer) Diagnosis(d analyzer.Diagnosis) error {
+	return w.write(d, func(p page) {
+		if d.Job != nil {
+			layOutJob(p, d)
+		}
+		for i, f := range d.Findings {
+			layOutFinding(p, i+1, f)
+		}
+		layOutVerdict(p, d)
+		layOutReasons(p, "Not checked; each needs", d.NotChecked, func(n analyzer.NotChecked) (string, string) { return n.Rule, n.Needs })
+		layOutReasons(p, "Ruled out", d.RuledOut, func(r analyzer.RuledOut) (string, string) { return r.Rule, r.Why })
+		if d.Job != nil {
+			layOutStages(p, d.Job.Stages)
+		}
+		layOutSources(p, d.Sources)
+	})
+}
+
+func layOutJob(p page, d analyzer.Diagnosis) {
+	j := d.Job
+	title, mood := j.ID+" "+string(j.State), neutral
+	if j.SubmitMS != nil && j.FinishMS != nil {
+		title += " after " + human.Duration(max(*j.FinishMS-*j.SubmitMS, 0))
+	}
+	if j.State != job.Succeeded {
+		mood = bad
+	}
+	p.title(title, mood)
+	facts := []string{human.Clip(j.Name, maxName), human.Clip(j.User, maxName), human.Clip(j.Queue, maxName)}
+	if j.Engine != job.MapReduce {
+		facts = append(facts, j.Engine)
+	}
+	if j.Maps != nil {
+		facts = append(facts, human.Plural(*j.Maps, "map"), human.Plural(*j.Reduces, "reducer"))
+	}
+	if j.Uber {
+		facts = append(facts, "uber")
+	}
+	p.paragraph("", join(facts))
+	if phases := join([]string{
+		phase("queue", j.Time.QueueMS), phase("start-up", j.Time.StartupMS), phase("tasks", j.Time.TasksMS), phase("commit", j.Time.CommitMS),
+	}); phases != "" {
+		p.paragraph("Time", phases)
+	}
+	if j.KilledBy != "" {
+		p.paragraph("Killed by", j.KilledBy)
+	} else if explained := len(d.Findings) > 0 && d.Findings[0].Kind == analyzer.Failure; j.State != job.Succeeded && j.Diagnostics != "" && !explained {
+		p.paragraph("Hadoop says", j.Diagnostics)
+	}
+}
+
+func join(parts []string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
+}
+
+func phase(name string, ms *int64) string {
+	if ms == nil {
+		return ""
+	}
+	return name + " " + human.Duration(*ms)
+}
+
+func layOutFinding(p page, number int, f analyzer.Finding) {
+	tags := []string{string(f.Kind), string(f.Confidence), f.Rule}
+	if f.Kind == analyzer.Slowness && f.SavingMS != nil {
+		tags[0] = "saves ~" + human.Duration(*f.SavingMS)
+	}
+	if len(f.Explains) > 0 {
+		tags = append(tags, "explains "+strings.Join(f.Explains, ", "))
+	}
+	mood := bad
+	if f.Confidence == analyzer.Possible || f.Kind == analyzer.Waste {
+		mood = doubtful
+	}
+	p.entry(number, f.Summary, join(tags), mood)
+	evidence := slices.Clip(f.Evidence)
+	if f.SavingMS != nil && 4**f.SavingAloneMS < 3**f.SavingMS {
+		evidence = append(evidence, fmt.Sprintf("This fix pays in full only together with the others; alone it saves ~%s.", human.Duration(*f.SavingAloneMS)))
+	}
+	p.bullets(evidence)
+	// A fix is a paragraph, and then what can be pasted.
+	advice, pasted, _ := strings.Cut(f.Fix, "\n")
+	p.paragraph("Fix", advice)
+	if pasted != "" {
+		p.code(strings.Split(pasted, "\n"))
+	}
+}
+
+func layOutVerdict(p page, d analyzer.Diagnosis) {
+	switch d.Verdict {
+	case analyzer.Healthy:
+		p.title("Nothing found: none of the causes below cost this job noticeable time.", good)
+	case analyzer.Incomplete:
+		p.title("No cause established. This is a partial diagnosis, not a clean bill of health.", doubtful)
+	}
+	if ms := d.UnexplainedMS; ms != nil && *ms >= 1000 && d.Verdict != analyzer.Healthy {
+		p.title(fmt.Sprintf("Slow tasks cost ~%s that no finding explains.", human.Duration(*ms)), doubtful)
+	}
+}
+
+// layOutReasons puts rules with the same reason together.
+func layOutReasons[T any](p page, heading string, items []T, split func(T) (rule, reason string)) {
+	var rows [][2]string
+	for _, item := range items {
+		rule, reason := split(item)
+		if i := slices.IndexFunc(rows, func(row [2]string) bool { return row[1] == reason }); i >= 0 {
+			rows[i][0] += ", " + rule
+		} else {
+			rows = append(rows, [2]string{rule, reason})
+		}
+	}
+	if len(rows) > 0 {
+		p.heading(heading)
+		p.definitions(rows)
+	}
+}
+
+func layOutStages(p page, stages []analyzer.StageSummary) {
+	var rows [][2]string
+	for _, stage := range stages {
+		rows = append(rows, [2]string{stage.Name, fmt.Sprintf("%s %s, median %s", sparkline(stage.Histogram),
+			human.Range(stage.MinMS, stage.MaxMS, human.Duration), human.Duration(stage.MedianMS))})
+	}
+	if len(rows) > 0 {
+		p.heading("Task times")
+		p.definitions(rows)
+	}
+}
+
+// sparkline shows even one task among thousands, since that one is the point.
+func sparkline(counts []int) string {
+	bars := []rune("▁▂▃▄▅▆▇█")
+	most := max(slices.Max(counts), 1)
+	var line []rune
+	for _, count := range counts {
+		line = append(line, bars[(count*(len(bars)-1)+most-1)/most])
+	}
+	return string(line)
+}
+
+func layOutSources(p page, sources []analyzer.Source) {
+	var rows [][2]string
+	for _, source := range sources {
+		detail := source.Detail
+		if source.Status != job.SourceRead {
+			detail = string(source.Status) + ": " + detail
+		}
+		rows = append(rows, [2]string{source.Name, detail})
+	}
+	if len(rows) > 0 {
+		p.heading("Sources")
+		p.definitions(rows)
+	}
+}

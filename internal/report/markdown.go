@@ -1,0 +1,91 @@
+package report
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+)
+
+type markdownPage struct{ strings.Builder }
+
+// markup is what could start formatting, HTML, a link or a mention. An underscore inside a word cannot.
+var markup = regexp.MustCompile("[\\\\`*\\[\\]<>|~&@$#]|\\b_|_\\b|^[-+=]|://|(?i:www)\\.")
+
+func literal(text string) string {
+	return markup.ReplaceAllStringFunc(oneLine(text), func(found string) string {
+		if strings.HasSuffix(found, ".") {
+			return found[:len(found)-1] + `\.`
+		}
+		return `\` + found
+	})
+}
+
+func (p *markdownPage) block(format string, args ...any) {
+	if p.Len() > 0 {
+		p.WriteByte('\n')
+	}
+	fmt.Fprintf(p, format+"\n", args...)
+}
+
+func (p *markdownPage) title(text string, _ mood) {
+	if p.Len() > 0 {
+		p.heading(text)
+	} else {
+		p.block("# %s", literal(text))
+	}
+}
+
+func (p *markdownPage) heading(text string) { p.block("## %s", literal(text)) }
+
+func (p *markdownPage) entry(number int, text, tags string, _ mood) {
+	p.block("## %d. %s", number, literal(text))
+	p.block("*%s*", literal(tags))
+}
+
+func (p *markdownPage) paragraph(label, text string) {
+	if label != "" {
+		label = "**" + label + ":** "
+	}
+	p.block("%s%s", label, literal(text))
+}
+
+func (p *markdownPage) bullets(items []string) {
+	var lines []string
+	for _, item := range items {
+		lines = append(lines, "- "+literal(item))
+	}
+	if len(lines) > 0 {
+		p.block("%s", strings.Join(lines, "\n"))
+	}
+}
+
+func (p *markdownPage) code(lines []string) {
+	text, fence := Plain(strings.Join(lines, "\n")), "```"
+	for strings.Contains(text, fence) {
+		fence += fence
+	}
+	p.block("%s\n%s\n%s", fence, text, fence)
+}
+
+func (p *markdownPage) definitions(rows [][2]string) {
+	var lines []string
+	for _, row := range rows {
+		lines = append(lines, fmt.Sprintf("- **%s**: %s", literal(row[0]), literal(row[1])))
+	}
+	p.block("%s", strings.Join(lines, "\n"))
+}
+
+func (p *markdownPage) table(header []string, rows [][]string) {
+	line := func(cells []string) string {
+		text := "|"
+		for _, cell := range cells {
+			text += " " + literal(cell) + " |"
+		}
+		return text
+	}
+	lines := []string{line(header), "|" + strings.Repeat(" --- |", len(header))}
+	for _, row := range rows {
+		lines = append(lines, line(row))
+	}
+	p.block("%s", strings.Join(lines, "\n"))
+}

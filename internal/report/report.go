@@ -1,0 +1,110 @@
+// Package report writes results as text, Markdown or JSON. Whatever a job's author wrote stays text in each.
+package report
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+	"unicode"
+)
+
+// Format is a way to write a result.
+type Format string
+
+// The formats.
+const (
+	Text     Format = "text"
+	JSON     Format = "json"
+	Markdown Format = "markdown"
+)
+
+// Formats lists them all.
+var Formats = []Format{Text, JSON, Markdown}
+
+// Writer writes results in one format.
+type Writer struct {
+	Out    io.Writer
+	Format Format
+	// Color allows colour in text.
+	Color bool
+}
+
+// page is what a result is laid out on, so that each layout is written once for both text and Markdown.
+type page interface {
+	// title starts the page, and heading a part of it.
+	title(text string, mood mood)
+	heading(text string)
+	// entry starts a numbered finding, whose paragraphs follow.
+	entry(number int, text, tags string, mood mood)
+	paragraph(label, text string)
+	bullets(items []string)
+	// code is lines to be pasted or read as they are.
+	code(lines []string)
+	// definitions is terms, each with a sentence.
+	definitions(rows [][2]string)
+	// table is short cells. The last column gives way when room is short.
+	table(header []string, rows [][]string)
+	String() string
+}
+
+// mood is how a piece of text should strike the reader.
+type mood int
+
+const (
+	neutral mood = iota
+	good
+	doubtful
+	bad
+)
+
+func (w Writer) write(value any, layout func(page)) error {
+	var p page = &textPage{color: w.Color}
+	switch w.Format {
+	case JSON:
+		return writeJSON(w.Out, value)
+	case Markdown:
+		p = &markdownPage{}
+	}
+	layout(p)
+	_, err := io.WriteString(w.Out, p.String())
+	return err
+}
+
+// unsafe reports whether a terminal or an editor would act on the character instead of showing it.
+func unsafe(r rune) bool {
+	return r != '\n' && unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
+}
+
+func escape(text string) string {
+	var out strings.Builder
+	for _, r := range text {
+		if unsafe(r) {
+			fmt.Fprintf(&out, `\u%04x`, r)
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
+}
+
+// Plain spells out control and bidirectional characters, apart from line ends.
+func Plain(text string) string {
+	return escape(strings.ReplaceAll(text, "\t", " "))
+}
+
+// oneLine is Plain for text that must not start a line of its own.
+func oneLine(text string) string { return Plain(strings.ReplaceAll(text, "\n", " ")) }
+
+func writeJSON(out io.Writer, value any) error {
+	var data bytes.Buffer
+	encoder := json.NewEncoder(&data)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	_, err := io.WriteString(out, escape(data.String())) // these escapes are JSON's own
+	return err
+}
