@@ -18,7 +18,7 @@ _ROUTINE_WARNING = re.compile(rb"NativeCodeLoader|MetricsConfig|MetricsSystemImp
 _TELLING_INFO = re.compile(
     rb"Processing\ (split|file|alias) | Finished\ spill | Task\ '.*'\ done | Created\ MRAppMaster | Not\ uberizing"
     rb"| Uberizing | Job\ Transitioned | TaskAttemptImpl:\ Diagnostics\ report | Job\ failed | [Kk]ill\ [jJ]ob"
-    rb"| received\ a\ signal | Recover(y|ing) | Speculator | preempt | records\ read | RECORDS_ | LoadHashtable"
+    rb"| received\ a\ signal | Recover(y|ing) | DefaultSpeculator | preempt | records\ read | RECORDS_ | LoadHashtable"
     rb"| Load\ back | Initializing\ (operator|Self) | <MAP>Id",
     re.VERBOSE,
 )

@@ -20,9 +20,11 @@ properties() { # KEY=VALUE...
 
 core_site() { # host
   # The history server's done dir belongs to the group hadoop: the job user may read it, and no one else.
+  # The secret file need not exist; its default would put the user's home into the logs.
   properties \
     "fs.defaultFS=hdfs://$LAB_MASTER:8020" \
     "hadoop.tmp.dir=$stack_dir/data/$1" \
+    "hadoop.http.authentication.signature.secret.file=$stack_dir/http-secret" \
     "hadoop.user.group.static.mapping.overrides=dr.who=;$superuser=hadoop;$job_user=hadoop"
 }
 
