@@ -1,7 +1,6 @@
 package risk
 
 import (
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,8 +24,9 @@ type verdict struct {
 	wanted   string
 }
 
-// handOver judges the rows that leave a stage at end with the columns written.
-func handOver(end *hiveplan.Operator, written []string, filterUses []hiveplan.Expr) verdict {
+// handOver judges the rows of groupBy that leave their stage at end.
+func handOver(end, groupBy *hiveplan.Operator, filterUses []hiveplan.Expr) verdict {
+	written := groupBy.Columns()
 	if schema := end.Detail("columns"); end.Kind == hiveplan.FileSink && schema != "" {
 		return compareSchema(written, strings.Split(schema, ","))
 	}
@@ -38,8 +38,12 @@ func handOver(end *hiveplan.Operator, written []string, filterUses []hiveplan.Ex
 	judge := func(reader *hiveplan.Operator) verdict {
 		u := usage{used: make([]bool, len(written)), complete: !reader.Vertex.Stage.CutOff}
 		u.add(filterUses)
-		u.follow(reader, 0)
-		return u.verdict(written)
+		u.follow(reader)
+		v := u.verdict(written)
+		if v.state == shifted && isConstant(groupBy, written[v.position]) {
+			return verdict{}
+		}
+		return v
 	}
 	if end.Kind != hiveplan.FileSink {
 		return judge(end)
@@ -60,6 +64,13 @@ func handOver(end *hiveplan.Operator, written []string, filterUses []hiveplan.Ex
 	return all[0]
 }
 
+// isConstant tells whether Hive knows a key's value. It then prints the value in
+// place of the column, which stays in the file's schema though it seems unused.
+func isConstant(groupBy *hiveplan.Operator, column string) bool {
+	expr := groupBy.Trace(hiveplan.Expr{Text: column}).Expr
+	return len(hiveplan.ColumnsIn(expr)) == 0 && !strings.HasSuffix(expr, "()")
+}
+
 func compareSchema(written, schema []string) verdict {
 	for i, name := range schema {
 		if i >= len(written) || !slices.Contains(written, name) {
@@ -70,163 +81,4 @@ func compareSchema(written, schema []string) verdict {
 		}
 	}
 	return verdict{state: aligned}
-}
-
-// usage gathers which of a file's columns its reader uses: they are its schema.
-type usage struct {
-	used     []bool
-	complete bool // every use was seen, except what a map join passes on
-	join     *hiveplan.Operator
-	first    bool     // the file may be the join's first side
-	later    bool     // or another
-	before   []string // the first side's columns, if the file is the second of two
-}
-
-func (u *usage) add(exprs []hiveplan.Expr) {
-	for _, e := range exprs {
-		u.complete = u.complete && e.Type != "" // else the line was cut short
-		for _, name := range hiveplan.ColumnsIn(e.Text) {
-			if n := columnNumber(name); n >= 0 && n < len(u.used) {
-				u.used[n] = true
-			} else if n >= 0 {
-				u.complete = false
-			}
-		}
-	}
-}
-
-func columnNumber(name string) int {
-	number, ok := strings.CutPrefix(name, "_col")
-	if n, err := strconv.Atoi(number); ok && err == nil {
-		return n
-	}
-	return -1
-}
-
-// follow adds the uses of op's rows, up to the operators that make new rows.
-func (u *usage) follow(op *hiveplan.Operator, depth int) {
-	if len(op.Consumers) == 0 || depth > maxFilters {
-		u.complete = false
-		return
-	}
-	for _, next := range op.Consumers {
-		if !u.complete {
-			return
-		}
-		switch next.Kind {
-		case hiveplan.ReduceSink, hiveplan.Select:
-			u.add(next.Reads())
-			// A sink that leads nowhere may have lost its last lines.
-			u.complete = u.complete && len(next.Consumers) > 0 && len(next.Reads()) > 0
-		case hiveplan.Filter, hiveplan.Union, hiveplan.HashTableSink:
-			u.add(next.Reads())
-			u.follow(next, depth+1)
-		case hiveplan.MapJoin:
-			u.addJoin(next, op)
-		default:
-			u.complete = false
-		}
-	}
-}
-
-func (u *usage) addJoin(join, from *hiveplan.Operator) {
-	sides := join.Join.Sides
-	i := slices.IndexFunc(sides, func(s *hiveplan.Side) bool { return s.Input == from })
-	filtered := slices.ContainsFunc(sides, func(s *hiveplan.Side) bool { return len(s.Filters) > 0 })
-	if i < 0 || u.join != nil || sides[i].Interchangeable && filtered || len(join.Children) == 0 {
-		u.complete = false
-		return
-	}
-	side := sides[i]
-	u.join, u.first, u.later = join, i == 0 || side.Interchangeable, i > 0 || side.Interchangeable
-	if len(sides) == 2 {
-		if other := sides[1-i].Input.Maker(); other != nil {
-			u.before = other.Columns()
-		}
-	}
-	u.add(side.Keys)
-	for _, filter := range side.Filters {
-		u.add([]hiveplan.Expr{{Text: filter, Type: "boolean"}})
-	}
-}
-
-func (u *usage) verdict(written []string) verdict {
-	last := -1
-	var gaps []int // columns before the last one used that are not seen to be
-	for n, used := range u.used {
-		if used {
-			for last++; last < n; last++ {
-				gaps = append(gaps, last)
-			}
-		}
-	}
-	shift := func() verdict {
-		return verdict{shifted, gaps[0], written[gaps[0]+slices.Index(u.used[gaps[0]:], true)]}
-	}
-	switch {
-	case len(gaps) == 0 && last >= len(written)-2:
-		return verdict{state: aligned} // no further use could leave a gap
-	case !u.complete:
-		return verdict{}
-	case u.join == nil && len(gaps) == 0:
-		return verdict{state: aligned}
-	case u.join == nil:
-		return shift()
-	}
-	passed := map[int]bool{}
-	for _, name := range u.join.Columns() {
-		passed[columnNumber(name)] = true
-	}
-	if !u.mayFill(gaps, passed) {
-		return shift()
-	}
-	// How many of the join's columns are this side's is not shown, so a gap
-	// after the last sure one proves nothing.
-	for n := last + 2; n < len(written); n++ {
-		if passed[n] && !passed[n-1] {
-			return verdict{}
-		}
-	}
-	if !u.later {
-		return verdict{state: aligned}
-	}
-	return verdict{}
-}
-
-// mayFill tells whether the columns that a map join passes on may be the gaps.
-// A side's columns keep their order and spacing there, after an offset that is
-// 0 for the first side and not shown for the others.
-func (u *usage) mayFill(gaps []int, passed map[int]bool) bool {
-	if len(gaps) == 0 {
-		return true
-	}
-	lowest, highest := u.offsets(passed)
-	for column := range passed {
-		offset := column - gaps[0]
-		possible := offset == 0 && u.first || offset > 0 && u.later && offset >= lowest && offset <= highest
-		if possible && !slices.ContainsFunc(gaps, func(gap int) bool { return !passed[gap+offset] }) {
-			return true
-		}
-	}
-	return false
-}
-
-// offsets bounds where a second side's columns start: after all of the first
-// side's, and no later than a column that the first side does not have.
-func (u *usage) offsets(passed map[int]bool) (lowest, highest int) {
-	highest = math.MaxInt
-	own := map[int]bool{}
-	for _, name := range u.before {
-		own[columnNumber(name)] = true
-		lowest = max(lowest, columnNumber(name)+1)
-	}
-	if len(own) == 0 || own[-1] {
-		return 0, highest
-	}
-	for column := range passed {
-		if !own[column] {
-			highest = min(highest, column)
-		}
-	}
-	return lowest, highest
 }

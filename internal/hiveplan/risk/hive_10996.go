@@ -38,7 +38,7 @@ func Hive10996(in Input) Result {
 			continue
 		}
 		checked++
-		switch v := handOver(op, groupBy.Columns(), filterUses); v.state {
+		switch v := handOver(op, groupBy, filterUses); v.state {
 		case shifted:
 			risks = append(risks, f.shiftRisk(groupBy, v))
 		case undecided:

@@ -91,7 +91,13 @@ func (f facts) doubleKeyRisk(op *hiveplan.Operator, pairs []keyPair) Risk {
 	}
 	slices.SortStableFunc(pairs, func(a, b keyPair) int { return cmp.Compare(rows(b), rows(a)) })
 	r.describeKeys(pairs)
-	r.Summary = fmt.Sprintf("The map join on %s has double keys, whose hash codes collide, so each row can search the whole hash table.", pairs[0])
+	subject := pairs[0].String()
+	for _, pair := range pairs[1:] {
+		if rows(pairs[0]) == 0 { // the plan does not say which is the large table's
+			subject += " and " + pair.String()
+		}
+	}
+	r.Summary = fmt.Sprintf("The map join on %s has double keys, whose hash codes collide, so each row can search the whole hash table.", subject)
 	measured := false
 	for _, small := range op.Hashed() {
 		r.SmallRows = max(r.SmallRows, estimate(small))

@@ -86,6 +86,7 @@ func TestHive10996(t *testing.T) {
 		{"no version", plantest.Having, "", "", has("likely")},
 		{"fixed", plantest.Having, "", "1.2.2", has("ruled out")},
 		{"all used", edit(plantest.Having, "value expressions: _col0", "value expressions: _col1 (type: int), _col0"), "", "1.2.1", has("ruled out")},
+		{"constant key", edit(plantest.Having, "KEY._col1 (type", "4 (type"), "", "1.2.1", has("needs: EXPLAIN EXTENDED")},
 		{"schema with a gap", withSchema("_col0,_col2"), "", "1.2.1", has("confirmed")},
 		{"whole schema", withSchema("_col0,_col1,_col2"), "", "1.2.1", has("ruled out")},
 		{"cut within the reader", cutShort, "", "1.2.1", has("needs")},
@@ -191,6 +192,6 @@ func TestSQLPlacesSmallTables(t *testing.T) {
 	run(t, "mapjoin-double-key", []ruleCase{
 		{"with SQL", plan, "select 1 from loans l join kiosks k on l.item = k.kiosk_no join books b on l.item = b.book_no", "1.2.1",
 			has("on l.item (string) = b.book_no has", "rows=52000")},
-		{"without", plan, "", "1.2.1", has("loans.item = CAST(book_no AS STRING)", "rows=52000")},
+		{"without", plan, "", "1.2.1", has("= book_no and loans.item (string) = kiosk_no has", "loans.item = CAST(book_no AS STRING)", "rows=52000")},
 	})
 }
