@@ -43,7 +43,10 @@ func Analyze(j *job.Job) Diagnosis {
 
 // apply runs one rule, and withholds an acquittal that rests on tasks which were not all seen.
 func (s *study) apply(r rule) outcome {
-	if r.readsTasks && s.job.Stages == nil {
+	switch {
+	case r.readsTasks && s.job.Engine != job.MapReduce:
+		return needs("the application's tasks, which are read only for MapReduce")
+	case r.readsTasks && s.job.Stages == nil:
 		return needs("the job's tasks, from the history server or its .jhist")
 	}
 	result := r.check(s)

@@ -101,7 +101,7 @@ type JobSummary struct {
 	Queue  string    `json:"queue"`
 	Engine string    `json:"engine"`
 	State  job.State `json:"state"`
-	// Diagnostics is the start of Hadoop's own message about how the job ended.
+	// Diagnostics is the start of Hadoop's own message about why the job did not succeed.
 	Diagnostics string `json:"diagnostics"`
 	// KilledBy is set for a killed job.
 	KilledBy string `json:"killed_by"`

@@ -48,7 +48,10 @@ func checkCostlyRecords(s *study) (result outcome) {
 	if result.needs == "" {
 		result.needs = s.withoutPeers()
 	}
-	result.ruledOut = fmt.Sprintf("no slow task used much more CPU per row than its peers (at most %s)", human.Times(worst))
+	result.ruledOut = "no slow task used much more CPU per row than its peers"
+	if worst > 1 {
+		result.ruledOut += fmt.Sprintf(" (at most %s)", human.Times(worst))
+	}
 	return result
 }
 

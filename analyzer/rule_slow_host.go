@@ -36,7 +36,7 @@ func checkSlowHost(s *study) (result outcome) {
 	if len(slow) > 0 {
 		return ruledOut("the slow tasks ran on %s, and their input or CPU time accounts for how long they took", human.List(hostsOf(slow)))
 	}
-	return ruledOut("equal work took about as long on every host")
+	return ruledOut("no host's tasks took noticeably longer than their work needs")
 }
 
 // undecidedDelay says what it would take to tell a slow host from a stall, or from neither.

@@ -143,7 +143,7 @@ func (t *sample) loggedStartupMS() float64 {
 func (t *sample) bootMS() float64 { return between(t.log().FirstMS, t.log().WorkMS) }
 
 func between(fromMS, toMS int64) float64 {
-	if fromMS == 0 || toMS < fromMS {
+	if fromMS == 0 || toMS <= fromMS {
 		return math.NaN()
 	}
 	return float64(toMS - fromMS)

@@ -19,9 +19,12 @@ func (s *study) summary() *JobSummary {
 	j := s.job
 	summary := &JobSummary{
 		ID: j.ID, Name: j.Name, User: j.User, Queue: j.Queue, Engine: j.Engine, State: j.State, Uber: j.Uber,
-		Diagnostics: human.Clip(j.Diagnostics, maxMessage), KilledBy: killedBy(j),
+		KilledBy: killedBy(j),
 		SubmitMS: moment(j.SubmitMS), LaunchMS: moment(j.LaunchMS), FinishMS: moment(j.FinishMS),
 		Time: s.phases(), Hosts: []string{}, Stages: []StageSummary{},
+	}
+	if j.State != job.Succeeded {
+		summary.Diagnostics = human.Clip(j.Diagnostics, maxMessage)
 	}
 	if j.Stages == nil {
 		return summary

@@ -62,7 +62,7 @@ func layOutJob(p page, d analyzer.Diagnosis) {
 	}
 	if j.KilledBy != "" {
 		p.paragraph("Killed by", j.KilledBy)
-	} else if explained := len(d.Findings) > 0 && d.Findings[0].Kind == analyzer.Failure; j.State != job.Succeeded && j.Diagnostics != "" && !explained {
+	} else if explained := len(d.Findings) > 0 && d.Findings[0].Kind == analyzer.Failure; j.Diagnostics != "" && !explained {
 		p.paragraph("Hadoop says", j.Diagnostics)
 	}
 }
@@ -93,7 +93,11 @@ func layOutFinding(p page, number int, f analyzer.Finding) {
 	p.entry(number, f.Summary, join(tags), mood)
 	evidence := slices.Clip(f.Evidence)
 	if f.SavingMS != nil && 4**f.SavingAloneMS < 3**f.SavingMS {
-		evidence = append(evidence, fmt.Sprintf("This fix pays in full only together with the others; alone it saves ~%s.", human.Duration(*f.SavingAloneMS)))
+		alone := "nothing"
+		if *f.SavingAloneMS >= 1000 {
+			alone = "~" + human.Duration(*f.SavingAloneMS)
+		}
+		evidence = append(evidence, "This fix pays in full only together with the others; alone it saves "+alone+".")
 	}
 	p.bullets(evidence)
 	// A fix is a paragraph, and then what can be pasted.

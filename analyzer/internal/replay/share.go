@@ -5,6 +5,9 @@ import "math/bits"
 // MaxCauses bounds Share, which replays every subset of its causes.
 const MaxCauses = 8
 
+// roundingSlack keeps 24.999… from being cut to 24. Shares are otherwise rounded down, so that they never pass their total.
+const roundingSlack = 1e-6
+
 // Share divides the saving of all the causes together among them without regard to order, by their Shapley values, and
 // returns what each saves alone too. Removing one at a time would credit two parallel stragglers with nothing.
 func (s *Schedule) Share(causes []Cause) (shares, alone []int64) {
@@ -36,7 +39,7 @@ func (s *Schedule) Share(causes []Cause) (shares, alone []int64) {
 		sum += values[i]
 	}
 	for i, value := range values {
-		shares = append(shares, int64(value/max(sum, 1)*saving[len(saving)-1]))
+		shares = append(shares, int64(value/max(sum, 1)*saving[len(saving)-1]+roundingSlack))
 		alone = append(alone, int64(saving[1<<i]))
 	}
 	return shares, alone

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"regexp"
+	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -35,7 +37,7 @@ func (s Server) Stages(ctx context.Context, summary Summary, concurrency int, pr
 		group.Go(func() error {
 			defer progress(len(tasks))
 			attempts, err := s.attempts(ctx, path, listed.ID)
-			tasks[i] = job.Task{ID: listed.ID, State: mapreduce.State(listed.State), Attempts: attempts}
+			tasks[i] = asRecorded(job.Task{ID: listed.ID, State: mapreduce.State(listed.State), Attempts: attempts})
 			return err
 		})
 	}
@@ -43,6 +45,21 @@ func (s Server) Stages(ctx context.Context, summary Summary, concurrency int, pr
 		return nil, err
 	}
 	return mapreduce.Stages(int(summary.MapsTotal), int(summary.ReducesTotal), tasks), nil
+}
+
+// asRecorded undoes two ways in which the server departs from the history file. It calls a killed task failed, and it drops
+// an attempt that was killed before it had a container; every task has a first attempt from the start.
+func asRecorded(task job.Task) job.Task {
+	if task.State != job.Failed && task.State != job.Killed {
+		return task
+	}
+	if len(task.Attempts) == 0 {
+		task.Attempts = []job.Attempt{{ID: strings.Replace(task.ID, "task", "attempt", 1) + "_0", State: job.Killed}}
+	}
+	if !slices.ContainsFunc(task.Attempts, func(a job.Attempt) bool { return a.State == job.Failed }) {
+		task.State = job.Killed
+	}
+	return task
 }
 
 func (s Server) attempts(ctx context.Context, tasksPath, task string) ([]job.Attempt, error) {

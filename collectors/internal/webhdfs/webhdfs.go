@@ -3,6 +3,7 @@ package webhdfs
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/url"
@@ -13,6 +14,9 @@ import (
 )
 
 const base = "/webhdfs/v1"
+
+var errDenied = errors.New("WebHDFS denied access to the history server's done folder, as it does for most users; " +
+	"its group or an ACL on it gives access")
 
 // FileSystem reads through a NameNode.
 type FileSystem struct{ *transport.Service }
@@ -32,7 +36,10 @@ func (f FileSystem) OpenHistory(ctx context.Context, id, confURI string) (io.Rea
 	var listing struct {
 		FileStatus transport.List[struct{ PathSuffix string }]
 	}
-	if err := f.JSON(ctx, base+dir, url.Values{"op": {"LISTSTATUS"}}, "FileStatuses", &listing); err != nil {
+	err = f.JSON(ctx, base+dir, url.Values{"op": {"LISTSTATUS"}}, "FileStatuses", &listing)
+	if transport.Is(err, transport.Denied) {
+		return nil, "", errDenied
+	} else if err != nil {
 		return nil, "", err
 	}
 	for _, file := range listing.FileStatus {

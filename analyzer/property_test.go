@@ -1,0 +1,110 @@
+package analyzer_test
+
+import (
+	"encoding/json"
+	"flag"
+	"fmt"
+	"os"
+	"slices"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"diag/analyzer"
+	"diag/job"
+)
+
+func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.seed", "1") // the command line is parsed later, so it can choose another
+	_ = flag.Set("rapid.nofailfile", "true")
+	os.Exit(m.Run())
+}
+
+func drawJob(t *rapid.T) *job.Job {
+	odd := rapid.SampledFrom([]task{
+		{}, {}, {}, {}, {}, {}, {input: 0.01}, {input: 9}, {input: 20, file: ".gz"}, {cost: 7}, {stallMS: 400_000}, {slowdown: 5},
+		{input: 5, cost: 4, stallMS: 90_000}, {failures: []string{"Error: Java heap space", wrappedTrace}},
+	})
+	c := cluster{
+		hosts: rapid.IntRange(1, 12).Draw(t, "hosts"), slow: map[int]float64{1: rapid.SampledFrom([]float64{1, 1, 4}).Draw(t, "slow")},
+		noLogs: rapid.Bool().Draw(t, "noLogs"), noSlices: rapid.Bool().Draw(t, "noSlices"),
+	}
+	return c.run(rapid.SliceOfN(odd, 1, 60).Draw(t, "tasks"))
+}
+
+func TestSavingsNeverExceedTheJob(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		j := drawJob(t)
+		d := analyzer.Analyze(j)
+		total := *d.UnexplainedMS
+		for _, f := range d.Findings {
+			if f.SavingMS != nil {
+				total += *f.SavingMS
+			}
+		}
+		if total < 0 || total > j.FinishMS-j.SubmitMS {
+			t.Fatalf("savings add up to %d in a job of %d", total, j.FinishMS-j.SubmitMS)
+		}
+	})
+}
+
+func TestEveryRuleIsAccountedForOnce(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		d := analyzer.Analyze(drawJob(t))
+		for _, rule := range analyzer.Rules() {
+			places := []bool{
+				slices.ContainsFunc(d.Findings, func(f analyzer.Finding) bool { return f.Rule == rule.ID }),
+				slices.ContainsFunc(d.Findings, func(f analyzer.Finding) bool { return slices.Contains(f.Explains, rule.ID) }),
+				slices.ContainsFunc(d.RuledOut, func(r analyzer.RuledOut) bool { return r.Rule == rule.ID }),
+				notChecked(d, rule.ID),
+			}
+			if n := len(slices.DeleteFunc(places, func(in bool) bool { return !in })); n != 1 {
+				t.Fatalf("%s is listed in %d places", rule.ID, n)
+			}
+		}
+	})
+}
+
+func TestOrdinaryNoiseIsHealthy(t *testing.T) {
+	noise := rapid.Float64Range(0.85, 1.2)
+	rapid.Check(t, func(t *rapid.T) {
+		noisy := rapid.Custom(func(t *rapid.T) task {
+			return task{input: noise.Draw(t, "input"), cost: noise.Draw(t, "cost"), slowdown: 1 + (noise.Draw(t, "slowdown")-0.85)/2}
+		})
+		j := cluster{hosts: rapid.IntRange(3, 30).Draw(t, "hosts")}.run(rapid.SliceOfN(noisy, 3, 100).Draw(t, "tasks"))
+		if d := analyzer.Analyze(j); d.Verdict != analyzer.Healthy {
+			t.Fatalf("%s: %q, %+v", d.Verdict, findings(d), d.NotChecked)
+		}
+	})
+}
+
+// A history file or a bundle can hold any numbers at all.
+func TestAnyEvidenceGivesADiagnosis(t *testing.T) {
+	number := rapid.SampledFrom([]int64{0, -1, 1, 7000, submitMS, submitMS + 60_000, submitMS + 9_000_000, 1 << 62})
+	state := rapid.SampledFrom([]job.State{job.Succeeded, job.Failed, job.Killed, job.Incomplete, job.Errored})
+	rapid.Check(t, func(t *rapid.T) {
+		j := withReducers(drawJob(t), [2]int64{1e5, 10}, [2]int64{1e5, 10}, [2]int64{1e7, 10})
+		j.State, j.Uber, j.ClusterMB = state.Draw(t, "job"), rapid.Bool().Draw(t, "uber"), number.Draw(t, "cluster")
+		for a := range j.Attempts {
+			switch rapid.IntRange(0, 12).Draw(t, "damage") {
+			case 0:
+				a.StartMS = number.Draw(t, "start")
+			case 1:
+				a.FinishMS = number.Draw(t, "finish")
+			case 2:
+				a.State = state.Draw(t, "state")
+			case 3:
+				a.Measures = job.Measures{}
+			case 4:
+				a.Measures.Set(job.Measure(rapid.IntRange(0, int(job.HeapBytes)).Draw(t, "measure")), number.Draw(t, "value"))
+			case 5:
+				a.SliceMS = rapid.SliceOfN(number, 0, 14).Draw(t, "slices")
+			}
+		}
+		analyzer.Wanted(j)
+		d := analyzer.Analyze(j)
+		if _, err := json.Marshal(d); err != nil || d.Verdict == "" {
+			t.Fatal(fmt.Sprint(d.Verdict, err))
+		}
+	})
+}

@@ -1,0 +1,74 @@
+package diagnose_test
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"syscall"
+	"testing"
+
+	"diag/collectors"
+	"diag/internal/diagnose"
+	"diag/internal/testkit"
+)
+
+func inflated(t testing.TB, maps int) string {
+	file := testkit.Must(os.Create(filepath.Join(t.TempDir(), "large.jhist")))
+	defer file.Close()
+	if err := testkit.Inflate(file, testkit.Own(t, "h2-healthy-long").HistoryFile(), maps); err != nil {
+		t.Fatal(err)
+	}
+	return file.Name()
+}
+
+func TestOneStragglerAmongMany(t *testing.T) {
+	d := fromPath(inflated(t, 1000)).Diagnosis
+	if len(d.Findings) != 1 || d.Findings[0].Rule != "map-skew" || len(d.Findings[0].Subject.Tasks) != 1 {
+		t.Fatalf("want only map-skew, of one task; got %+v", d.Findings)
+	}
+}
+
+// BenchmarkHistoryFile runs the whole program, so that its peak memory can be read.
+func BenchmarkHistoryFile(b *testing.B) {
+	program := filepath.Join(b.TempDir(), "diag")
+	if out, err := exec.Command("go", "build", "-o", program, "diag/cmd/diag").CombinedOutput(); err != nil {
+		b.Fatalf("%v: %s", err, out)
+	}
+	for _, maps := range []int{10_000, 100_000} {
+		b.Run(fmt.Sprint(maps, "-maps"), func(b *testing.B) {
+			path := inflated(b, maps)
+			b.SetBytes(testkit.Must(os.Stat(path)).Size())
+			var peakKB int64
+			for b.Loop() {
+				command := exec.Command(program, "job", path)
+				if err := command.Run(); err != nil {
+					b.Fatal(err)
+				}
+				peakKB = max(peakKB, command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
+			}
+			b.ReportMetric(float64(peakKB)/1024, "peak-MB")
+		})
+	}
+}
+
+// BenchmarkLab needs a running lab: HADOOP_CONF_DIR=$(lab/lab conf) LAB_JOB=$(lab/lab run small-files | cut -f2).
+func BenchmarkLab(b *testing.B) {
+	id := os.Getenv("LAB_JOB")
+	if id == "" {
+		b.Skip("skipped: LAB_JOB names no job")
+	}
+	for name, user := range map[string]string{"jhist": "etl", "rest": "alice"} {
+		b.Run(name, func(b *testing.B) {
+			cluster := testkit.Must(collectors.ReadHadoopConf(cmp.Or(os.Getenv("HADOOP_CONF_DIR"), ".")))
+			cluster.User = user
+			for b.Loop() {
+				client := collectors.NewClient(cluster)
+				d := diagnose.Judge(testkit.Must(diagnose.Fetch(b.Context(), client, id)), diagnose.Options{}).Diagnosis
+				client.Close()
+				b.ReportMetric(float64(*d.Job.Attempts), "attempts")
+			}
+		})
+	}
+}
