@@ -12,13 +12,15 @@ _RELEVANT_KEY = re.compile(
     | mapred\.(child\.java|\w+\.class|input|output|.*new-api)
     | mapreduce\.(
         (map|reduce)\.(memory|java|cpu|maxattempts|speculative|output|sort|input|merge)
-        | reduce\.shuffle\.(parallelcopies|input|merge|memory)
+        | reduce\.shuffle | job\.(speculative|reducer\.|maxtaskfailures|counters|split|acl-view|classloader$)
         | job\.(name|user|dir|queuename|maps|reduces|reduce\.slowstart|ubertask|heap|running|cache\.files$|.*\.class$)
         | task\.(io\.sort|timeout) | input\.fileinputformat | output\.fileoutputformat
         | fileoutputcommitter\.algorithm | am\.max-attempts | jobhistory\.(webapp\.address|done-dir) | workflow
     )
     | yarn\.(app\.mapreduce\.am\.(resource|command-opts|staging) | scheduler\.(min|max)imum-allocation-mb)
     | yarn\.(log-aggregation-enable | nodemanager\.(vmem-pmem-ratio|remote-app-log-dir$))
+    | yarn\.nodemanager\.([pv]mem-check-enabled | resource\.(memory-mb|cpu-vcores))
+    | yarn\.resourcemanager\.(hostname | webapp\.address | am\.max-attempts | scheduler\.class)
     | hive\.(
         query\.(id|string) | execution\.engine | auto\.convert\.join | input\.format | map\.aggr$ | mapred\.mode
         | mapjoin\.(smalltable|hybrid|optimized\.hashtable$) | exec\.(reducers|parallel$|dynamic|compress|plan)
