@@ -22,7 +22,8 @@ _RELEVANT_KEY = re.compile(
     | yarn\.nodemanager\.([pv]mem-check-enabled | resource\.(memory-mb|cpu-vcores))
     | yarn\.resourcemanager\.(hostname | webapp\.address | am\.max-attempts | scheduler\.class)
     | hive\.(
-        query\.(id|string) | execution\.engine | auto\.convert\.join | input\.format | map\.aggr$ | mapred\.mode
+        query\.(id|string) | jar\.path | current\.database
+        | execution\.engine | auto\.convert\.join | input\.format | map\.aggr$ | mapred\.mode
         | mapjoin\.(smalltable|hybrid|optimized\.hashtable$) | exec\.(reducers|parallel$|dynamic|compress|plan)
         | groupby\.skewindata | merge\.map | vectorized\.execution\.enabled | cbo\.enable | join\.emit\.interval
         | optimize\.(skewjoin|ppd|index\.filter|reducededuplication|remove\.identity\.project|sampling\.orderby)$

@@ -19,7 +19,8 @@ _TELLING_INFO = re.compile(
     rb"Processing\ (split|file|alias) | Finished\ spill | Task\ '.*'\ done | Created\ MRAppMaster | Not\ uberizing"
     rb"| Uberizing | Job\ Transitioned | TaskAttemptImpl:\ Diagnostics\ report | Job\ failed | [Kk]ill\ [jJ]ob"
     rb"| received\ a\ signal | Recover(y|ing) | DefaultSpeculator | preempt | records\ read | RECORDS_ | LoadHashtable"
-    rb"| Load\ back | Initializing\ (operator|Self) | <MAP>Id",
+    rb"| Load\ (back|from) | Initializing\ (operator|Self) | <\w+>Id | records\ written | for\ join\ key"
+    rb"| Using\ ShuffleConsumerPlugin",
     re.VERBOSE,
 )
 _WEB_SERVER_CHATTER = re.compile(rb"^.* com\.(?:sun\.jersey|google\.inject)\..*\n.*\n|^log4j:WARN .*\n", re.MULTILINE)
@@ -49,7 +50,9 @@ def _trimmed_file(name: bytes, content: bytes) -> bytes:
     if name in _NOISY_FILES:
         return b""
     if name.startswith(b"syslog"):
-        return b"".join(record for record in _RECORD_START.split(content) if _is_telling(record))
+        # The first record dates the JVM's start.
+        records = [record for record in _RECORD_START.split(content) if record]
+        return b"".join(records[:1] + [record for record in records[1:] if _is_telling(record)])
     if name == b"stdout":
         return _thinned_thread_dumps(content)
     return _WEB_SERVER_CHATTER.sub(b"", content)
