@@ -24,11 +24,15 @@ type replacement struct {
 var secrets = []replacement{
 	{regexp.MustCompile(`(?i)(` + secretName + `['"]\s*[=:,]\s*)(?:` + quoted + `)`), "$1'" + hidden + "'"},
 	{regexp.MustCompile(`(?i)((?:` + secretName + `\s*[=:]?|identified by)\s+|` + secretName + `[=:])(?:` + quoted + `)`), "$1'" + hidden + "'"},
-	{regexp.MustCompile(`(?i)((?:` + secretName + `|\bsig|\bx-amz-signature)=|--password\s+|\b(?:password|secret|api[._-]?key): +|\bauthorization: *(?:basic|bearer) )[^\s&;,'")]+`), "${1}" + hidden},
-	{regexp.MustCompile(`(://[^\s/:@]+:)[^\s@]*[^\s@\d][^\s@]*@|(://[^\s/:@]+:)\d+@`), "$1$2" + hidden + "@"},
+	{regexp.MustCompile(`(?i)((?:` + secretName + `|\bsig|\bx-amz-signature)=|--password\s+|\b(?:password|secret|api[._-]?key): +|\bauthorization: *(?:basic|bearer) |\bset\s+` + secretName + `\s*=\s+)[^\s&;,'")]+`), "${1}" + hidden},
+	{regexp.MustCompile(`(://[^\s/:@]+:)[^\s@]+@`), "${1}" + hidden + "@"},
+	{regexp.MustCompile(`(?i)(\baes_(?:en|de)crypt\((?:[^()]|\([^()]*\))*,\s*)(?:` + quoted + `)`), "$1'" + hidden + "'"},
 	{regexp.MustCompile(`(jdbc:oracle:\w+:[^\s/@]+/)[^\s@]+@`), "${1}" + hidden + "@"},
 	{regexp.MustCompile(`\b(?:AKIA|ASIA)[A-Z0-9]{16}\b`), hidden},
 }
+
+// harmless is what only looks like a secret: a port and a path before an @, or a join of two columns with such names.
+var harmless = regexp.MustCompile(`(?i)^://[^:]+:\d+/|^\w+\.\w+=\w+\.` + secretName + `$`)
 
 // rows are the places where Hive, Java's parsers and JSON readers quote their input, each to the end of its line.
 var rows = []replacement{
@@ -84,7 +88,12 @@ func Secrets(text string) string { return replace(text, secrets) }
 
 func replace(text string, replacements []replacement) string {
 	for _, r := range replacements {
-		text = r.pattern.ReplaceAllString(text, r.with)
+		text = r.pattern.ReplaceAllStringFunc(text, func(found string) string {
+			if harmless.MatchString(found) {
+				return found
+			}
+			return r.pattern.ReplaceAllString(found, r.with)
+		})
 	}
 	return text
 }

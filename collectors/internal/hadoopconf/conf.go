@@ -147,7 +147,7 @@ func (c Conf) Get(key string) string {
 		if !ok {
 			break
 		}
-		value = strings.Replace(value, at[0], found, 1)
+		value = strings.Replace(value, at[0], strings.TrimSpace(found), 1)
 	}
 	return strings.TrimSpace(value)
 }

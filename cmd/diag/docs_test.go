@@ -1,0 +1,87 @@
+package main
+
+import (
+	"encoding/json"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/jsonschema-go/jsonschema"
+
+	"diag/analyzer"
+	"diag/internal/report"
+	"diag/internal/testkit"
+)
+
+func TestTheRulePageComesFromTheRules(t *testing.T) {
+	testkit.Golden(t, testkit.Path("docs", "rules.md"), output(t, "rules", "--format", "markdown"))
+}
+
+func TestTheREADMEShowsTheRealDemo(t *testing.T) {
+	readme := string(testkit.Must(os.ReadFile(testkit.Path("README.md"))))
+	_, shown, _ := strings.Cut(readme, "$ diag demo\n")
+	shown, _, _ = strings.Cut(shown, "```")
+	demo := output(t, "demo")
+	for line := range strings.Lines(shown) {
+		if strings.TrimSpace(line) != "…" && !strings.Contains(demo, line) {
+			t.Errorf("the demo does not print %q", line)
+		}
+	}
+	if shown == "" {
+		t.Error("the README shows no demo")
+	}
+}
+
+// schemaOf derives a schema in which lists are never null and later releases may add fields.
+func schemaOf[T any]() *jsonschema.Schema {
+	var loosen func(*jsonschema.Schema)
+	loosen = func(s *jsonschema.Schema) {
+		s.AdditionalProperties = nil
+		if slices.Contains(s.Types, "array") || s.Type == "array" {
+			s.Type, s.Types = "array", nil
+			loosen(s.Items)
+		}
+		for _, property := range s.Properties {
+			loosen(property)
+		}
+	}
+	schema := testkit.Must(jsonschema.For[T](nil))
+	loosen(schema)
+	schema.Schema = "https://json-schema.org/draft/2020-12/schema"
+	return schema
+}
+
+func TestJSONFitsTheCommittedSchemas(t *testing.T) {
+	server := testkit.Serve(t, testkit.Replies{
+		"/ws/v1/history/info":           `{"historyInfo":{}}`,
+		"/ws/v1/history/mapreduce/jobs": `{"jobs":{"job":{"id":"job_1_0001"}}}`,
+	})
+	cluster := func(server string, args ...string) []string {
+		return append(args, "--jhs", server, "--rm", server, "--hadoop-conf", testkit.Path("cmd", "diag", "testdata", "conf"), "--config", os.DevNull)
+	}
+	var diagnoses [][]string
+	for _, r := range testkit.Recordings(t, testkit.Path("testdata", "recordings")) {
+		diagnoses = append(diagnoses, cluster(testkit.Serve(t, r.Replies()), "job", r.JobID))
+		if r.HistoryFile() != "" {
+			diagnoses = append(diagnoses, []string{"job", r.Folder})
+		}
+	}
+	for name, c := range map[string]struct {
+		schema *jsonschema.Schema
+		runs   [][]string
+	}{
+		"diagnosis": {schemaOf[analyzer.Diagnosis](), diagnoses},
+		"jobs":      {schemaOf[report.JobList](), [][]string{cluster(server, "jobs"), cluster(server, "jobs", "--user", "nobody")}},
+		"check":     {schemaOf[report.Check](), [][]string{cluster(server, "check")}},
+		"rules":     {schemaOf[report.RuleList](), [][]string{{"rules"}}},
+	} {
+		testkit.Golden(t, testkit.Path("docs", "schemas", name+".json"), string(testkit.Must(json.MarshalIndent(c.schema, "", " ")))+"\n")
+		resolved := testkit.Must(c.schema.Resolve(nil))
+		for _, args := range c.runs {
+			if err := resolved.Validate(decoded[any](t, args...)); err != nil {
+				t.Errorf("diag %v: %v", args, err)
+			}
+		}
+	}
+}

@@ -1,0 +1,66 @@
+package mask_test
+
+import (
+	"strings"
+	"testing"
+
+	"diag/internal/mask"
+	"diag/job"
+)
+
+func TestSecretsAreMasked(t *testing.T) {
+	for _, text := range []string{
+		"jdbc:mysql://db/dw?user=etl&password=hunter2&ssl=true",
+		"-Xmx1g -Djavax.net.ssl.keyStorePassword=hunter2",
+		"sqoop import --password hunter2 --table t",
+		"sqoop import --password 'a hunter2'",
+		`TBLPROPERTIES ('hive.sql.dbcp.password' = 'hunter2 b')`,
+		`{"apiKey": "hunter2"}`,
+		"SET fs.s3a.secret.key=hunter2/x+y;",
+		"SET fs.s3a.secret.key = hunter2;",
+		"SET fs.azure.account.key.dw.blob.core.windows.net=hunter2",
+		"s3n://id:hunter2/x@bucket/logs",
+		"jdbc:oracle:thin:etl/hunter2@db:1521",
+		"https://store/x?sv=1&sig=hunter2",
+		"Authorization: Bearer hunter2",
+		"CREATE USER u IDENTIFIED BY 'hunter2'",
+		"SELECT aes_decrypt(unbase64(card), 'hunter2') FROM t",
+		"password='hunter2",
+	} {
+		masked := mask.Secrets(text)
+		if strings.Contains(masked, "hunter2") || mask.Secrets(masked) != masked {
+			t.Errorf("%s\n gives %s\n  then %s", text, masked, mask.Secrets(masked))
+		}
+	}
+}
+
+func TestOrdinaryTextIsLeft(t *testing.T) {
+	for _, text := range []string{
+		"hdfs://nn:8020/user/etl/a@b/part-0", "org.apache.hadoop.security.token.SecretManager$InvalidToken: token is expired",
+		"at java.util.StringTokenizer.nextToken(StringTokenizer.java:349)", "SELECT token FROM sessions WHERE kind = 'web'",
+		"SELECT * FROM a JOIN b ON a.token = b.token", "SELECT * FROM a JOIN b ON a.token=b.token",
+	} {
+		if masked := mask.Secrets(text); masked != text {
+			t.Errorf("%s\n gives %s", text, masked)
+		}
+	}
+}
+
+func TestRowsAreLeftOutUnlessAsked(t *testing.T) {
+	const message = "HiveException: Hive Runtime Error while processing row {\"name\":\"Private\",\"password\":\"hunter2\"}\n\tat A.b(A.java:1)"
+	for _, keep := range []bool{false, true} {
+		j := &job.Job{
+			Diagnostics: message, Logs: map[string]job.Log{"c": {Trace: message}}, Conf: map[string]string{"kept": "pwd=hunter2", "other": "x"},
+			Stages: []job.Stage{{Tasks: []job.Task{{Attempts: []job.Attempt{{Diagnostics: message}}}}}},
+		}
+		mask.Job(j, mask.Options{KeepRows: keep, KeepSetting: func(key string) bool { return key == "kept" }})
+		for _, text := range []string{j.Diagnostics, j.Logs["c"].Trace, j.Stages[0].Tasks[0].Attempts[0].Diagnostics} {
+			if strings.Contains(text, "Private") != keep || strings.Contains(text, "hunter2") || !strings.Contains(text, "at A.b") {
+				t.Errorf("KeepRows %v gives %s", keep, text)
+			}
+		}
+		if len(j.Conf) != 1 || j.Conf["kept"] != "pwd=****" {
+			t.Errorf("conf is %v", j.Conf)
+		}
+	}
+}
