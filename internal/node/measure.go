@@ -1,0 +1,103 @@
+// Package node measures this machine: once for `diag host`, or continually as the sampler `diag node`.
+package node
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"diag/internal/node/procs"
+	"diag/internal/node/wire"
+	"diag/job"
+)
+
+// What a client needs. Package wire has the same without the measuring.
+const (
+	DefaultPort = wire.DefaultPort
+	SamplesPath = wire.SamplesPath
+)
+
+// Samples is the value under "samples" in a reply.
+type Samples = wire.Samples
+
+const (
+	// scansPerInterval lets processes that live for less than an interval be seen and named.
+	scansPerInterval = 5
+	// crowd is how many running processes make a scan too costly to repeat within an interval.
+	crowd = 250
+	// maxClockStep is how far the wall clock may part from the monotonic one in an interval.
+	maxClockStep = 500 * time.Millisecond
+)
+
+var errClockStep = errors.New("the clock was set while measuring")
+
+// Measure watches this machine for one interval.
+func Measure(ctx context.Context, interval time.Duration) (job.Host, error) {
+	if interval <= 0 {
+		return job.Host{}, fmt.Errorf("cannot measure for %v", interval)
+	}
+	m := newMeter(ctx)
+	measured, err := m.next(ctx, interval)
+	if err != nil {
+		return job.Host{}, err
+	}
+	host := m.last.samples([]wire.Interval{measured}).Host()
+	host.Source = "this machine"
+	return host, nil
+}
+
+// meter measures one interval after another, each starting where the last ended.
+type meter struct {
+	processes *procs.Table
+	last      reading
+	crowded   bool
+}
+
+func newMeter(ctx context.Context) *meter {
+	m := &meter{processes: procs.NewTable(procRoot())}
+	m.processes.Scan()
+	m.last = read(ctx)
+	return m
+}
+
+// next waits for the interval to pass.
+func (m *meter) next(ctx context.Context, interval time.Duration) (wire.Interval, error) {
+	before, start := m.last, m.last.at
+	if time.Since(start) > interval/2 {
+		start = time.Now() // after a hold-up, a long interval is better than one too short to measure
+	}
+	for scan := 1; scan <= scansPerInterval; scan++ {
+		if m.crowded && scan < scansPerInterval {
+			continue
+		}
+		select {
+		case <-ctx.Done():
+			return wire.Interval{}, ctx.Err()
+		case <-time.After(time.Until(start.Add(interval * time.Duration(scan) / scansPerInterval))):
+		}
+		m.crowded = m.processes.Scan() > crowd
+	}
+	m.last = read(ctx)
+	elapsed := m.last.at.Sub(before.at)
+	return between(before, m.last, elapsed, m.processes.Users(elapsed))
+}
+
+// between makes an interval of two readings that were elapsed apart by the monotonic clock.
+func between(before, after reading, elapsed time.Duration, users []wire.User) (wire.Interval, error) {
+	interval := wire.Interval{FromMS: before.at.UnixMilli(), ToMS: after.at.UnixMilli(), Users: users}
+	wall := time.Duration(interval.ToMS-interval.FromMS) * time.Millisecond
+	if wall <= 0 || (wall-elapsed).Abs() > maxClockStep {
+		return wire.Interval{}, errClockStep
+	}
+	if interval.Values = after.since(before, elapsed); len(interval.Values) == 0 {
+		return wire.Interval{}, fmt.Errorf("the kernel gave no figures; is %s mounted?", procRoot())
+	}
+	return interval, nil
+}
+
+// procRoot and sysRoot follow gopsutil's variables, by which a container is shown its host.
+func procRoot() string { return cmp.Or(os.Getenv("HOST_PROC"), "/proc") }
+func sysRoot() string  { return cmp.Or(os.Getenv("HOST_SYS"), "/sys") }

@@ -1,0 +1,152 @@
+// Package store keeps a sampler's intervals in a folder, within limits of age and size.
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"diag/internal/node/wire"
+)
+
+const (
+	// segmentsPerStore is the least that a full store has, so that making room drops a small part of it.
+	segmentsPerStore = 16
+	// maxUnwritten is how many intervals wait in memory while the disk refuses them, which is when they are of most interest.
+	maxUnwritten = 360
+)
+
+// Store may be read by many goroutines while one appends.
+type Store struct {
+	folder  *os.File
+	keep    time.Duration
+	maxSize int64
+	current *writer
+
+	mutex     sync.Mutex // guards unwritten, and is not held while a disk may block
+	unwritten []wire.Interval
+}
+
+// Open creates the folder if need be, and holds it against other samplers until Close or the end of the process.
+func Open(path string, keep time.Duration, maxSize int64) (*Store, error) {
+	if err := os.MkdirAll(path, 0o750); err != nil {
+		return nil, err
+	}
+	if err := unix.Access(path, unix.W_OK); err != nil {
+		return nil, fmt.Errorf("cannot write in %s: %w", path, err)
+	}
+	// The lock is on the folder itself, as a full disk has no room for a lock file.
+	folder, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	if err := unix.Flock(int(folder.Fd()), unix.LOCK_EX|unix.LOCK_NB); err != nil {
+		folder.Close()
+		if errors.Is(err, unix.EWOULDBLOCK) {
+			return nil, fmt.Errorf("another sampler is using %s", path)
+		}
+		return nil, fmt.Errorf("locking %s: %w", path, err)
+	}
+	return &Store{folder: folder, keep: keep, maxSize: maxSize}, nil
+}
+
+// Close releases the folder.
+func (s *Store) Close() {
+	if s.current != nil {
+		s.current.finish()
+	}
+	s.folder.Close()
+}
+
+// Append stores an interval. After an error it can still be read, and the next call tries it again.
+func (s *Store) Append(interval wire.Interval) error {
+	s.setUnwritten(append(s.unwritten[max(len(s.unwritten)+1-maxUnwritten, 0):], interval))
+	for len(s.unwritten) > 0 {
+		if err := s.write(s.unwritten[0]); err != nil {
+			return err
+		}
+		s.setUnwritten(s.unwritten[1:])
+	}
+	s.setUnwritten(nil)
+	return nil
+}
+
+func (s *Store) setUnwritten(intervals []wire.Interval) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.unwritten = intervals
+}
+
+func (s *Store) write(interval wire.Interval) error {
+	if w := s.current; w != nil && (interval.FromMS < w.lastMS || interval.ToMS >= w.firstMS+segmentSpan || w.size >= s.maxSize/segmentsPerStore) {
+		w.finish()
+		s.current = nil
+	}
+	if s.current == nil {
+		if err := s.makeRoom(interval.ToMS); err != nil {
+			return err
+		}
+		w, err := create(s.folder.Name(), interval.ToMS)
+		if err != nil {
+			return err
+		}
+		s.current = w
+	}
+	err := s.current.append(interval)
+	if err != nil {
+		s.current.abandon()
+		s.current = nil
+	}
+	return err
+}
+
+// makeRoom removes what is too old, and then the oldest until a new segment fits along with the line that overfills it.
+func (s *Store) makeRoom(nowMS int64) error {
+	all, err := segments(s.folder.Name())
+	size := 2 * s.maxSize / segmentsPerStore
+	for _, old := range slices.Backward(all) {
+		if size += old.size; size > s.maxSize || old.firstMS+segmentSpan < nowMS-s.keep.Milliseconds() {
+			err = errors.Join(err, os.Remove(old.path))
+		}
+	}
+	return err
+}
+
+// Window returns the intervals that overlap a window, in order of time. Where the clock was set back, a stretch that was
+// lived twice comes once. The sequence ends early with the context.
+func (s *Store) Window(ctx context.Context, fromMS, toMS int64) (iter.Seq[wire.Interval], error) {
+	// These are taken first: one that is written meanwhile is then met twice, not missed.
+	s.mutex.Lock()
+	unwritten := slices.Clone(s.unwritten)
+	s.mutex.Unlock()
+	all, err := segments(s.folder.Name())
+	var parts []iter.Seq[wire.Interval]
+	for _, part := range all {
+		if part.firstMS+segmentSpan > fromMS && part.firstMS-segmentSpan < toMS {
+			parts = append(parts, part.intervals())
+		}
+	}
+	return func(yield func(wire.Interval) bool) {
+		var lastMS int64
+		for _, part := range append(parts, slices.Values(unwritten)) {
+			for interval := range part {
+				if interval.FromMS >= toMS {
+					break
+				}
+				if interval.FromMS < lastMS || interval.ToMS <= max(fromMS, interval.FromMS) {
+					continue
+				}
+				if lastMS = interval.ToMS; ctx.Err() != nil || !yield(interval) {
+					return
+				}
+			}
+		}
+	}, err
+}
