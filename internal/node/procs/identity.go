@@ -26,8 +26,8 @@ var (
 	inFolder   = regexp.MustCompile(`/appcache/[^/]+/` + containerID + `\b`)
 	inOption   = regexp.MustCompile(`-Dyarn\.app\.container\.log\.dir=[^\x00 ]*/` + containerID + `\b`)
 	inLauncher = regexp.MustCompile(`/` + containerID + `/(?:launch_container|default_container_executor)\.sh`)
-	// daemon tells Hadoop's JVMs apart. The list is closed, so no other part of a command line can get out.
-	daemon  = regexp.MustCompile(`-Dproc_(datanode|nodemanager|namenode|secondarynamenode|journalnode|resourcemanager|historyserver|regionserver)\x00`)
+	// daemon tells Hadoop's JVMs apart by main class. The list is closed, so no other part of a command line can get out.
+	daemon  = regexp.MustCompile(`\x00org\.apache\.hadoop\.[a-z0-9.]+\.(DataNode|NodeManager|NameNode|JournalNode|ResourceManager|JobHistoryServer|HRegionServer)\x00`)
 	realUID = regexp.MustCompile(`\nUid:\s+(\d+)`)
 )
 
