@@ -4,46 +4,79 @@ package analyzer
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"diag/job"
 )
 
 // Analyze runs every rule on the job. The same evidence always gives the same diagnosis.
 func Analyze(j *job.Job) Diagnosis {
+	d, _ := analyze(j)
+	return d
+}
+
+func analyze(j *job.Job) (Diagnosis, []*cause) {
 	s := newStudy(j)
-	d := Diagnosis{Schema: Schema, Job: s.summary(), Findings: []Finding{}, RuledOut: []RuledOut{}, NotChecked: []NotChecked{}, Sources: []Source{}}
 	outcomes := map[string]outcome{}
 	var causes []*cause
 	for _, r := range rules {
-		outcomes[r.ID] = s.apply(r)
+		outcomes[r.ID] = r.label(s.apply(r))
 		causes = append(causes, outcomes[r.ID].causes...)
 	}
 	kept, unexplained := s.price(causes)
-	d.UnexplainedMS = unexplained
-	slices.SortStableFunc(kept, byRank)
-	for _, c := range kept {
-		d.Findings = append(d.Findings, c.finding(kept))
+	d := conclude(kept, outcomes)
+	d.Job, d.UnexplainedMS = s.summary(), unexplained
+	var planWarnings []string
+	if s.hive != nil {
+		s.hive.describe(&d, kept)
+		planWarnings = s.hive.warnings
+	}
+	d.addSources(j.Sources, planWarnings)
+	d.judge(j.State == job.Succeeded && (unexplained == nil || float64(*unexplained) < s.noticeableMS))
+	return d, kept
+}
+
+// conclude ranks the causes, and accounts for every other rule.
+func conclude(causes []*cause, outcomes map[string]outcome) Diagnosis {
+	d := Diagnosis{Schema: Schema, Findings: []Finding{}, RuledOut: []RuledOut{}, NotChecked: []NotChecked{}, Sources: []Source{}}
+	slices.SortStableFunc(causes, byRank)
+	for _, c := range causes {
+		d.Findings = append(d.Findings, c.finding(causes))
 	}
 	for _, r := range rules {
 		d.account(r.ID, outcomes[r.ID])
 	}
-	for _, source := range j.Sources {
+	return d
+}
+
+func (d *Diagnosis) addSources(sources []job.Source, planWarnings []string) {
+	for _, source := range sources {
+		if source.Name == job.SourcePlan && len(planWarnings) > 0 {
+			source.Status, source.Detail = job.SourcePartial, source.Detail+": "+strings.Join(planWarnings, "; ")
+		}
 		d.Sources = append(d.Sources, Source(source))
 	}
+}
+
+// judge sets the verdict. Sound says that nothing but the rules speaks against a clean bill of health.
+func (d *Diagnosis) judge(sound bool) {
 	switch {
 	case len(d.Findings) > 0:
 		d.Verdict = HasFindings
-	case len(d.NotChecked) > 0 || j.State != job.Succeeded || unexplained != nil && float64(*unexplained) >= s.noticeableMS:
+	case len(d.NotChecked) > 0 || !sound:
 		d.Verdict = Incomplete
 	default:
 		d.Verdict = Healthy
 	}
-	return d
 }
 
 // apply runs one rule, and withholds an acquittal that rests on tasks which were not all seen.
 func (s *study) apply(r rule) outcome {
 	switch {
+	case s.failedInClient() && r.ID == outOfMemoryID:
+		return found(s.hive.localOutOfMemory())
+	case s.failedInClient() && r.Kind != Correctness:
+		return outcome{} // there was no job to look into
 	case r.readsTasks && s.job.Engine != job.MapReduce:
 		return needs("the application's tasks, which are read only for MapReduce")
 	case r.readsTasks && s.job.Stages == nil:
@@ -52,9 +85,6 @@ func (s *study) apply(r rule) outcome {
 	result := r.check(s)
 	if r.readsTasks && s.cutOff() && result.ruledOut != "" {
 		return needs("the whole history of the job; this one is cut off or damaged")
-	}
-	for _, c := range result.causes {
-		c.Rule, c.Kind = r.ID, cmp.Or(c.Kind, r.Kind)
 	}
 	return result
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"diag/analyzer/internal/replay"
+	"diag/internal/hiveplan"
 	"diag/internal/human"
 )
 
@@ -16,6 +17,10 @@ type cause struct {
 	claims []claim
 	// waitMS is time claimed outside the tasks.
 	waitMS float64
+	// beforeMS is time lost in Hive's client before the job was submitted, which only a time line can save.
+	beforeMS float64
+	// marked are the plan's operators at fault.
+	marked []*hiveplan.Operator
 	// fatal marks the failure that ended the job.
 	fatal bool
 	// lasting marks a cause that is worth knowing even if it cost no time, and is then waste.
@@ -67,7 +72,7 @@ func (c *cause) weight() int64 {
 	case c.SavingMS != nil:
 		return *c.SavingMS
 	}
-	return c.longestMS()
+	return max(c.longestMS(), int64(c.beforeMS))
 }
 
 func (c *cause) tooSmall() string {
@@ -84,7 +89,7 @@ func (c *cause) finding(kept []*cause) Finding {
 		return slices.ContainsFunc(kept, func(other *cause) bool { return other.Rule == id })
 	})
 	f.Evidence = append([]string{}, f.Evidence...)
-	for _, list := range []*[]string{&f.Subject.Hosts, &f.Subject.Tasks, &f.Subject.Files} {
+	for _, list := range []*[]string{&f.Subject.Hosts, &f.Subject.Tasks, &f.Subject.Files, &f.Subject.Tables, &f.Subject.Columns} {
 		*list = distinct(*list)
 		*list = (*list)[:min(len(*list), maxSubjects)]
 	}
@@ -101,10 +106,4 @@ func distinct(names []string) []string {
 		}
 	}
 	return kept
-}
-
-// weaker returns the lower of two confidences.
-func weaker(a, b Confidence) Confidence {
-	order := []Confidence{Possible, Likely, Confirmed}
-	return order[min(slices.Index(order, a), slices.Index(order, b))]
 }

@@ -36,11 +36,16 @@ const (
 	Possible  Confidence = "possible"
 )
 
-// Diagnosis is what the rules made of a job. Unknown numbers are nil, and lists never are.
+// Diagnosis is what the rules made of a job, a plan or a time line of jobs. Unknown numbers are nil, and lists never are.
 type Diagnosis struct {
 	Schema  int         `json:"schema"`
 	Verdict Verdict     `json:"verdict"`
 	Job     *JobSummary `json:"job,omitempty"`
+	// Query, Plan and Operators are set as far as they are known of a Hive job. Timeline takes Job's place for several jobs.
+	Query     *QuerySummary     `json:"query,omitempty"`
+	Plan      *PlanSummary      `json:"plan,omitempty"`
+	Operators []OperatorSummary `json:"operators,omitempty"`
+	Timeline  []TimelineJob     `json:"timeline,omitempty"`
 	// Findings are in rank order.
 	Findings []Finding `json:"findings"`
 	// UnexplainedMS is what slow tasks cost the job beyond all findings.
@@ -63,15 +68,23 @@ type Finding struct {
 	Explains []string `json:"explains"`
 	Summary  string   `json:"summary"`
 	Evidence []string `json:"evidence"`
-	Fix      string   `json:"fix"`
+	// Fix is a paragraph. Lines to paste may follow it and, after a blank line, a caveat.
+	Fix string `json:"fix"`
 }
 
 // Subject is what a finding is about. Each list holds the worst first, and at most 20.
 type Subject struct {
 	// Hosts are the hosts at fault, not merely those where the tasks ran.
-	Hosts []string `json:"hosts"`
-	Tasks []string `json:"tasks"`
-	Files []string `json:"files"`
+	Hosts  []string `json:"hosts"`
+	Tasks  []string `json:"tasks"`
+	Files  []string `json:"files"`
+	Tables []string `json:"tables"`
+	// Columns have their types where the plan shows them: "e.id (string)".
+	Columns []string `json:"columns"`
+	// Job is set on a time line. Stage and Operator are Hive's names.
+	Job      string `json:"job,omitempty"`
+	Stage    string `json:"stage,omitempty"`
+	Operator string `json:"operator,omitempty"`
 }
 
 // RuledOut is a cause that the evidence excludes.
@@ -91,52 +104,4 @@ type Source struct {
 	Name   string           `json:"name"`
 	Status job.SourceStatus `json:"status"`
 	Detail string           `json:"detail"`
-}
-
-// JobSummary is the job in figures.
-type JobSummary struct {
-	ID     string    `json:"id"`
-	Name   string    `json:"name"`
-	User   string    `json:"user"`
-	Queue  string    `json:"queue"`
-	Engine string    `json:"engine"`
-	State  job.State `json:"state"`
-	// Diagnostics is the start of Hadoop's own message about why the job did not succeed.
-	Diagnostics string `json:"diagnostics"`
-	// KilledBy is set for a killed job.
-	KilledBy string `json:"killed_by"`
-	Uber     bool   `json:"uber"`
-
-	SubmitMS *int64 `json:"submit_ms"`
-	LaunchMS *int64 `json:"launch_ms"`
-	FinishMS *int64 `json:"finish_ms"`
-	Time     Phases `json:"time"`
-
-	Maps           *int64         `json:"maps"`
-	Reduces        *int64         `json:"reduces"`
-	Attempts       *int64         `json:"attempts"`
-	FailedAttempts *int64         `json:"failed_attempts"`
-	KilledAttempts *int64         `json:"killed_attempts"`
-	Hosts          []string       `json:"hosts"`
-	Stages         []StageSummary `json:"stages"`
-}
-
-// Phases splits the time from submission to finish.
-type Phases struct {
-	// QueueMS lasts until the master starts, StartupMS until the first task starts, and TasksMS until the last one ends.
-	QueueMS   *int64 `json:"queue_ms"`
-	StartupMS *int64 `json:"startup_ms"`
-	TasksMS   *int64 `json:"tasks_ms"`
-	CommitMS  *int64 `json:"commit_ms"`
-}
-
-// StageSummary is how long a stage's tasks took, not counting their wait for earlier stages.
-type StageSummary struct {
-	Name     string `json:"name"`
-	Tasks    int    `json:"tasks"`
-	MinMS    int64  `json:"min_ms"`
-	MedianMS int64  `json:"median_ms"`
-	MaxMS    int64  `json:"max_ms"`
-	// Histogram counts the tasks in equal steps from 0 to MaxMS.
-	Histogram []int `json:"histogram"`
 }

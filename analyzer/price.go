@@ -57,7 +57,7 @@ func settle(book ledger, causes []*cause) (kept []*cause) {
 }
 
 func (s *study) negligible(c *cause) bool {
-	ms := c.weight()
+	ms := max(c.weight(), int64(c.beforeMS))
 	if c.SavingAloneMS != nil {
 		ms = max(ms, *c.SavingAloneMS)
 	}

@@ -1,6 +1,11 @@
 package analyzer
 
-import "fmt"
+import (
+	"cmp"
+	"fmt"
+
+	"diag/internal/hiveplan/risk"
+)
 
 // rules is the one list of rules, deepest cause first: the ledger grants their claims in this order.
 var rules = []rule{
@@ -9,15 +14,25 @@ var rules = []rule{
 	outOfMemory,
 	taskTimeout,
 	taskException,
+	hive10996,
+	joinPrecisionLoss,
+	knownHiveBug,
 	queueWait,
+	mapJoinDoubleKey,
+	crossJoin,
 	nonSplittableInput,
 	mapSkew,
 	reduceSkew,
 	slowHost,
 	taskStall,
+	slowOperator,
 	costlyRecords,
+	countDistinctOneReducer,
+	globalOrderBy,
+	missedMapJoin,
 	taskRetries,
 	smallTasks,
+	fullPartitionScan,
 }
 
 // Rule describes one cause that Analyze looks for.
@@ -45,6 +60,16 @@ type rule struct {
 	// readsTasks marks a rule that can say nothing without the job's tasks.
 	readsTasks bool
 	check      func(*study) outcome
+	// checkPlan is set for a rule that can also judge a plan alone.
+	checkPlan func(risk.Input) risk.Result
+}
+
+// label marks the causes as the rule's.
+func (r rule) label(result outcome) outcome {
+	for _, c := range result.causes {
+		c.Rule, c.Kind = r.ID, cmp.Or(c.Kind, r.Kind)
+	}
+	return result
 }
 
 // outcome is what a rule concluded. It is empty when the rule does not apply to the job.

@@ -4,12 +4,15 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+
+	"diag/internal/human"
 )
 
 var outOfMemory = rule{
 	Rule: Rule{
 		ID: outOfMemoryID, Kind: Failure, Title: "A task's JVM ran out of memory",
-		Detects: "Attempts that ended in an OutOfMemoryError, also when another exception wraps it.",
+		Detects: "Attempts that ended in an OutOfMemoryError, also when another exception wraps it. From a console log, " +
+			"also the local task that builds a map join's hash table.",
 		Method: "The attempt's message gives the kind of memory, and its log the code that asked for it. This is the JVM's " +
 			"own limit, not the container's.",
 		Remedy: "Hold less in memory at that place, or raise the limit that was hit, with a container to match.",
@@ -38,4 +41,15 @@ func outOfMemoryFix(conf settings, m memory, t trace) string {
 		return "If that code keeps something for every row, make it stop, as no heap will last. Otherwise: " + conf.largerHeap(m)
 	}
 	return conf.largerHeap(m)
+}
+
+func (h *hiveStudy) localOutOfMemory() *cause {
+	c := &cause{Finding: Finding{Confidence: Confirmed, Summary: "A map join's local task ran out of memory before its job could start"}, fatal: true}
+	if h.Local.Rows > 0 && h.Local.HeapBytes > 0 {
+		c.note("Its hash table had reached %s in a heap of %s.", human.Plural(h.Local.Rows, "key"), human.Bytes(h.Local.HeapBytes))
+	}
+	c.note("Hive picks a map join by the table's size on disk, and in memory a compressed table can be many times that.")
+	c.Fix = fixText("Join it by a shuffle, and remove any MAPJOIN hint:", "SET hive.auto.convert.join=false;",
+		"To keep the map join, select fewer of the small table's rows and columns, or raise the heap of the Hive client or HiveServer2.")
+	return c
 }

@@ -52,6 +52,9 @@ func checkReduceSkew(s *study) outcome {
 		c.note("It had %s against a typical %s, so the extra %s belong to one key or a few.",
 			human.Plural(worst.keys, "key"), human.Count(st.typical.keys), human.Plural(hotRows, "row"))
 		c.Fix = hotKeyFix(s.conf, pieces(worst), hotRows/totalRows)
+		if s.hive != nil {
+			s.hive.nameHotKey(c, worst, hotRows)
+		}
 	default:
 		c.Summary = fmt.Sprintf("The partitioning sent %s of all rows to %s", human.Percent(worst.rows/totalRows), worst.name())
 		c.note("It had %s against a typical %s, so no one key is to blame.", human.Plural(worst.keys, "key"), human.Count(st.typical.keys))

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"diag/internal/hiveplan/risk"
 	"diag/internal/human"
 	"diag/job"
 )
@@ -40,7 +41,9 @@ var settingKeys = []string{
 }
 
 // UsesSetting reports whether any rule reads that key of a job's conf. The others need not be kept.
-func UsesSetting(key string) bool { return slices.Contains(settingKeys, key) }
+func UsesSetting(key string) bool {
+	return slices.Contains(settingKeys, key) || slices.Contains(risk.SettingKeys(), key)
+}
 
 // settings is a job's conf, or nil.
 type settings map[string]string

@@ -33,6 +33,8 @@ type study struct {
 	// delays and failures are the judgements that several rules share.
 	delays   delays
 	failures []failure
+	// hive is nil unless Hive started the job.
+	hive *hiveStudy
 }
 
 func newStudy(j *job.Job) *study {
@@ -55,7 +57,13 @@ func newStudy(j *job.Job) *study {
 		s.noticeableMS = max(floorMS, noticeableShare*float64(max(j.FinishMS, s.lastMS)-j.SubmitMS))
 	}
 	s.delays, s.failures = judgeDelays(s), classifyFailures(s)
+	s.hive = newHiveStudy(s)
 	return s
+}
+
+// failedInClient reports whether a query ended in its local task, before it had a job.
+func (s *study) failedInClient() bool {
+	return s.job.ID == "" && s.hive != nil && s.hive.Local.OutOfMemory
 }
 
 // cutOff reports whether the history lacks some of its events.

@@ -54,7 +54,7 @@ func (st *stage) telling() []*sample {
 			slow = append(slow, d.sample)
 		}
 	}
-	if len(slow) == 0 && !st.readsFiles() {
+	if len(slow) == 0 && !st.readsFiles() && st.study.hive == nil {
 		return nil
 	}
 	picked := firstOfEach(slow, slowLogs, func(t *sample) string {

@@ -2,6 +2,7 @@ package analyzer
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"diag/internal/human"
@@ -13,6 +14,23 @@ func capitalized(text string) string {
 		return text
 	}
 	return strings.ToUpper(text[:1]) + text[1:]
+}
+
+// sentence ends a clause with a full stop, and starts it with a capital unless its first word is a name from the query.
+func sentence(clause string) string {
+	first, _, _ := strings.Cut(clause, " ")
+	if slices.Contains(strings.Fields("a an the if it its each every no only with whole as both this there one all"), first) {
+		clause = capitalized(clause)
+	}
+	return strings.TrimSuffix(clause, ".") + "."
+}
+
+// fixText lays out a fix: a paragraph, lines to paste and, after a blank line, a caveat.
+func fixText(advice, pasted, caveat string) string {
+	if pasted == "" {
+		return strings.TrimSpace(advice + " " + caveat)
+	}
+	return strings.TrimSpace(advice + "\n" + strings.TrimSpace(pasted) + "\n\n" + caveat)
 }
 
 // someOf words some of a stage's tasks: "Map 7", or "2 of 9 maps".

@@ -25,6 +25,8 @@ type Cluster struct {
 	ResourceManager, HistoryServer, WebHDFS []string
 	// User is the name given to Hadoop's simple authentication.
 	User string
+	// HiveVersion stands in where a job does not show it.
+	HiveVersion string
 	// Timeout is how long a server may stay silent.
 	Timeout time.Duration
 	// Concurrency is the number of requests made to one server at once.

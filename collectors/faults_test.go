@@ -83,7 +83,7 @@ func TestAFaultyServerGivesTheCauseAndTheNextStep(t *testing.T) {
 			w.Header().Set("WWW-Authenticate", "Negotiate")
 			w.WriteHeader(401)
 		}), "Kerberos", ".jhist"},
-		"redirects":  {http.RedirectHandler(elsewhere, 302), "not a configured address", "--jhs"},
+		"redirects":  {http.RedirectHandler(elsewhere, http.StatusFound), "not a configured address", "--jhs"},
 		"has no job": {answer(404, ""), "not found", "diag jobs"},
 		"is down":    {nil, "cannot be reached", "--jhs"},
 	} {

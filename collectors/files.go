@@ -10,12 +10,11 @@ import (
 	"path"
 	"regexp"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"diag/collectors/internal/hadoopconf"
+	"diag/collectors/internal/hive"
 	"diag/collectors/internal/jhist"
 	"diag/collectors/internal/tasklog"
+	"diag/internal/hiveplan"
 	"diag/job"
 )
 
@@ -32,13 +31,15 @@ const (
 	confFile
 	aggregatedLogFile
 	containerLogFile
+	planFile
+	consoleFile
 )
 
 var containerName = regexp.MustCompile(`container_(?:e\d+_)?\d+_\d+_\d+_\d+`)
 
 // open tells a file's kind by its content, since evidence comes under any name.
 func open(r io.Reader, name string) (fileKind, io.Reader, error) {
-	in := bufio.NewReaderSize(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), headBytes)
+	in := bufio.NewReaderSize(decoded(r), headBytes)
 	head, err := in.Peek(headBytes)
 	switch {
 	case err != nil && !errors.Is(err, io.EOF):
@@ -55,36 +56,50 @@ func open(r io.Reader, name string) (fileKind, io.Reader, error) {
 		return containerLogFile, in, nil
 	case hadoopconf.Looks(head):
 		return confFile, in, nil
+	case hiveplan.Looks(string(head)):
+		return planFile, in, nil
+	case hive.LooksLikeConsole(head):
+		return consoleFile, in, nil
 	}
 	return otherFile, in, nil
 }
 
-// Read returns the job in a history file or a bundle. The name is used in messages.
-func Read(r io.Reader, name string) (*job.Job, error) {
+// Read returns the job in a history file or a bundle, or an Outline of each job in a console log. The name is used in messages.
+func Read(r io.Reader, name string) ([]*job.Job, error) {
 	kind, in, err := open(r, name)
-	var j *job.Job
+	jobs := make([]*job.Job, 1)
 	switch {
 	case err != nil:
 	case kind == historyFile:
-		if j, err = jhist.Read(in, name); err == nil {
-			const next = "not given; put the .jhist in a folder with the job's conf XML and the output of `yarn logs`"
-			j.Note(job.SourceConf, job.SourceMissing, next)
-			j.Note(job.SourceLogs, job.SourceMissing, next)
-		}
+		jobs[0], err = readLoneHistory(in, name)
 	case kind == bundleFile:
-		if j, err = job.ReadBundle(in); errors.Is(err, job.ErrNotBundle) {
+		if jobs[0], err = job.ReadBundle(in); errors.Is(err, job.ErrNotBundle) {
 			err = errors.New("this is a gzip file but no diag bundle; unpack it and give what is inside")
 		}
 	case kind == emptyFile:
 		err = errors.New("the file is empty; copy it again")
-	case kind == otherFile:
-		err = errors.New("this is not a job history file (.jhist) or a diag bundle")
+	case kind == confFile:
+		err = errors.New("a conf is not enough alone; put it in a folder with the job's .jhist, and give the folder")
 	default:
-		err = errors.New("a conf or a log is not enough alone; put it in a folder with the job's .jhist, and give the folder")
+		if jobs, err = readConsole(in, name); err != nil && kind == planFile {
+			err = errors.New("this is a Hive plan; give it to `diag plan`, or with a job in --plan")
+		}
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
+	return jobs, nil
+}
+
+func readLoneHistory(r io.Reader, name string) (*job.Job, error) {
+	j, err := jhist.Read(r, name)
+	if err != nil {
+		return nil, err
+	}
+	const next = "not given; put the .jhist in a folder with the job's conf XML and the output of `yarn logs`"
+	j.Note(job.SourceConf, job.SourceMissing, next)
+	j.Note(job.SourceLogs, job.SourceMissing, next)
+	j.Query = hive.QueryOf(j.Name, nil)
 	return j, nil
 }
 

@@ -49,7 +49,7 @@ func TestACutOffHistoryIsPartialWhereverItIsCut(t *testing.T) {
 	for _, name := range []string{"h2-gzip", "h3-map-skew"} {
 		data := folderOf(t, name)["job.jhist"].Data
 		for end := len(data) / 2; end < len(data)-10; end += 997 {
-			j := testkit.Must(collectors.Read(bytes.NewReader(data[:end]), name))
+			j := testkit.Must(collectors.Read(bytes.NewReader(data[:end]), name))[0]
 			wantSource(t, j.Sources, job.SourceHistoryFile, job.SourcePartial, "cut off")
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"diag/collectors/internal/hadoopconf"
+	"diag/collectors/internal/hive"
 	"diag/collectors/internal/jhist"
 	"diag/collectors/internal/tasklog"
 	"diag/job"
@@ -17,8 +18,8 @@ import (
 // maxFolderEntries is the logs of a job with 100,000 containers. More than that is the wrong folder.
 const maxFolderEntries = 1_000_000
 
-// ReadFolder returns the job in a folder of evidence: one history file and, under any names, the job's conf and its
-// container logs. It opens no connection.
+// ReadFolder returns the job in a folder of evidence: one history file and, under any names, the job's conf, its
+// container logs and its query's plan. It opens no connection.
 func ReadFolder(folder fs.FS) (*job.Job, error) {
 	files, unreadable, err := survey(folder)
 	if err != nil {
@@ -39,6 +40,9 @@ func ReadFolder(folder fs.FS) (*job.Job, error) {
 	}
 	addConf(j, folder, files[confFile])
 	addLogs(j, folder, slices.Concat(files[aggregatedLogFile], files[containerLogFile]))
+	j.Query = hive.QueryOf(j.Name, j.Conf)
+	addBestPlan(j, folder, files[planFile])
+	addConsole(j, folder, files[consoleFile])
 	if unreadable != nil {
 		j.Note("folder", job.SourcePartial, unreadable.Error())
 	}
@@ -124,5 +128,34 @@ func addLogs(j *job.Job, folder fs.FS, names []string) {
 		j.Note(job.SourceLogs, job.SourceMissing, "the folder has none of this job; add the output of `yarn logs -applicationId "+job.ApplicationID(j.ID)+"`")
 	default:
 		j.Note(job.SourceLogs, job.SourceRead, fmt.Sprintf("%d of the job's containers", len(j.Logs)))
+	}
+}
+
+// addBestPlan takes the longest plan, since of a query's forms that is EXTENDED, which shows the most.
+func addBestPlan(j *job.Job, folder fs.FS, names []string) {
+	longest := 0
+	for _, name := range names {
+		_ = use(folder, name, func(_ fileKind, in io.Reader) error { // the survey has opened it
+			switch plan, err := ReadPlan(in, name); {
+			case err != nil && longest == 0:
+				j.Note(job.SourcePlan, job.SourceMissing, err.Error())
+			case len(plan) > longest:
+				longest = len(plan)
+				AddPlan(j, plan, name)
+			}
+			return nil
+		})
+	}
+}
+
+func addConsole(j *job.Job, folder fs.FS, names []string) {
+	for _, name := range names {
+		_ = use(folder, name, func(_ fileKind, in io.Reader) error { // one that does not name the job adds nothing
+			outlines, err := readConsole(in, name)
+			if i := slices.IndexFunc(outlines, func(outline *job.Job) bool { return outline.ID == j.ID }); i >= 0 {
+				AddOutline(j, outlines[i])
+			}
+			return err
+		})
 	}
 }

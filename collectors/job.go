@@ -53,6 +53,7 @@ func (c *Client) Job(ctx context.Context, id string) (*job.Job, error) {
 		j.Note(job.SourceHistoryServer, job.SourceMissing, whyNoHistory(fromRM.app, historyErr))
 	}
 	fromRM.addTo(j, c.rm.Address())
+	c.addQuery(ctx, j)
 	return j, nil
 }
 

@@ -70,6 +70,9 @@ func (c *Client) fetchLog(ctx context.Context, j *job.Job, place job.Place, node
 		port = cmp.Or(port, j.Masters[0].Port)
 	}
 	files := []string{"syslog", "stderr"}
+	if j.Query != nil {
+		files = append(files, "stdout") // for thread dumps
+	}
 	path := fmt.Sprintf("/jobhistory/logs/%s:%d/%s/%s/%s", place.Host, port, place.Container, j.ID, j.User)
 	log, err := tasklog.Fetch(ctx, c.history.Service, path, files)
 	if err == nil || node.NodeHTTPAddress == "" {

@@ -4,7 +4,7 @@ func toV1(j *Job) jobV1 {
 	return jobV1{
 		ID: j.ID, Name: j.Name, User: j.User, Queue: j.Queue, Engine: j.Engine, State: j.State, Diagnostics: j.Diagnostics,
 		SubmitMS: j.SubmitMS, AdmitMS: j.AdmitMS, LaunchMS: j.LaunchMS, FinishMS: j.FinishMS,
-		Uber: j.Uber, Conf: j.Conf, ClusterMB: j.ClusterMB,
+		Uber: j.Uber, Conf: j.Conf, ClusterMB: j.ClusterMB, Query: queryToV1(j.Query),
 		Masters: each(j.Masters, func(m Master) masterV1 { return masterV1{placeV1(m.Place), m.StartMS} }),
 		Stages: each(j.Stages, func(s Stage) stageV1 {
 			return stageV1{s.Name, s.Parents, s.Planned, each(s.Tasks, func(t Task) taskV1 {
@@ -20,7 +20,7 @@ func (j jobV1) model() *Job {
 	return &Job{
 		ID: j.ID, Name: j.Name, User: j.User, Queue: j.Queue, Engine: j.Engine, State: j.State, Diagnostics: j.Diagnostics,
 		SubmitMS: j.SubmitMS, AdmitMS: j.AdmitMS, LaunchMS: j.LaunchMS, FinishMS: j.FinishMS,
-		Uber: j.Uber, Conf: j.Conf, ClusterMB: j.ClusterMB,
+		Uber: j.Uber, Conf: j.Conf, ClusterMB: j.ClusterMB, Query: j.Query.model(),
 		Masters: each(j.Masters, func(m masterV1) Master { return Master{Place(m.placeV1), m.StartMS} }),
 		Stages: each(j.Stages, func(s stageV1) Stage {
 			return Stage{s.Name, s.Parents, s.Planned, each(s.Tasks, func(t taskV1) Task {
@@ -42,6 +42,7 @@ func attemptToV1(a Attempt) attemptV1 {
 	return attemptV1{
 		ID: a.ID, placeV1: placeV1(a.Place), State: a.State, Diagnostics: a.Diagnostics, StartMS: a.StartMS,
 		FinishMS: a.FinishMS, FetchedMS: a.FetchedMS, Locality: a.Locality, Measures: measures, SliceMS: a.SliceMS,
+		OperatorRows: each(a.OperatorRows, rowsToV1),
 	}
 }
 
@@ -55,21 +56,48 @@ func (a attemptV1) model() Attempt {
 	return Attempt{
 		ID: a.ID, Place: Place(a.placeV1), State: a.State, Diagnostics: a.Diagnostics, StartMS: a.StartMS,
 		FinishMS: a.FinishMS, FetchedMS: a.FetchedMS, Locality: a.Locality, Measures: measures, SliceMS: a.SliceMS,
+		OperatorRows: each(a.OperatorRows, operatorRowsV1.model),
 	}
 }
 
 func logToV1(l Log) logV1 {
 	return logV1{
 		FirstMS: l.FirstMS, WorkMS: l.WorkMS, DoneMS: l.DoneMS, InputFormat: l.InputFormat, Trace: l.Trace,
-		Inputs: each(l.Inputs, func(i Input) inputV1 { return inputV1(i) }),
+		Inputs:  each(l.Inputs, func(i Input) inputV1 { return inputV1(i) }),
+		ReadyMS: l.ReadyMS, HiveVersion: l.HiveVersion, HashTableMS: l.HashTableMS, HotKey: l.HotKey, HotKeyRows: l.HotKeyRows,
+		Operators:    each(l.Operators, func(o Operator) operatorV1 { return operatorV1(o) }),
+		OperatorRows: each(l.OperatorRows, rowsToV1),
+		Stacks:       each(l.Stacks, func(s Stack) stackV1 { return stackV1(s) }),
 	}
 }
 
 func (l logV1) model() Log {
 	return Log{
 		FirstMS: l.FirstMS, WorkMS: l.WorkMS, DoneMS: l.DoneMS, InputFormat: l.InputFormat, Trace: l.Trace,
-		Inputs: each(l.Inputs, func(i inputV1) Input { return Input(i) }),
+		Inputs:  each(l.Inputs, func(i inputV1) Input { return Input(i) }),
+		ReadyMS: l.ReadyMS, HiveVersion: l.HiveVersion, HashTableMS: l.HashTableMS, HotKey: l.HotKey, HotKeyRows: l.HotKeyRows,
+		Operators:    each(l.Operators, func(o operatorV1) Operator { return Operator(o) }),
+		OperatorRows: each(l.OperatorRows, operatorRowsV1.model),
+		Stacks:       each(l.Stacks, func(s stackV1) Stack { return Stack(s) }),
 	}
+}
+
+func rowsToV1(r OperatorRows) operatorRowsV1 { return operatorRowsV1(r) }
+
+func (r operatorRowsV1) model() OperatorRows { return OperatorRows(r) }
+
+func queryToV1(q *Query) *queryV1 {
+	if q == nil {
+		return nil
+	}
+	return &queryV1{q.ID, q.SQL, q.Database, q.Stage, q.Version, q.Plan, localTaskV1(q.Local)}
+}
+
+func (q *queryV1) model() *Query {
+	if q == nil {
+		return nil
+	}
+	return &Query{q.ID, q.SQL, q.Database, q.Stage, q.Version, q.Plan, LocalTask(q.Local)}
 }
 
 // each keeps nil apart from empty, because nil means that the evidence is missing.

@@ -18,6 +18,7 @@ type jobV1 struct {
 	Masters     []masterV1        `json:"masters,omitzero"`
 	Stages      []stageV1         `json:"stages,omitzero"`
 	Conf        map[string]string `json:"conf,omitzero"`
+	Query       *queryV1          `json:"query,omitzero"`
 	Logs        map[string]logV1  `json:"logs,omitzero"`
 	ClusterMB   int64             `json:"cluster_mb,omitzero"`
 	Sources     []sourceV1        `json:"sources,omitzero"`
@@ -50,14 +51,15 @@ type taskV1 struct {
 type attemptV1 struct {
 	ID string `json:"id"`
 	placeV1
-	State       State            `json:"state"`
-	Diagnostics string           `json:"diagnostics,omitzero"`
-	StartMS     int64            `json:"start_ms,omitzero"`
-	FinishMS    int64            `json:"finish_ms,omitzero"`
-	FetchedMS   int64            `json:"fetched_ms,omitzero"`
-	Locality    string           `json:"locality,omitzero"`
-	Measures    map[string]int64 `json:"measures,omitempty"`
-	SliceMS     []int64          `json:"slice_ms,omitzero"`
+	State        State            `json:"state"`
+	Diagnostics  string           `json:"diagnostics,omitzero"`
+	StartMS      int64            `json:"start_ms,omitzero"`
+	FinishMS     int64            `json:"finish_ms,omitzero"`
+	FetchedMS    int64            `json:"fetched_ms,omitzero"`
+	Locality     string           `json:"locality,omitzero"`
+	Measures     map[string]int64 `json:"measures,omitempty"`
+	SliceMS      []int64          `json:"slice_ms,omitzero"`
+	OperatorRows []operatorRowsV1 `json:"operator_rows,omitzero"`
 }
 
 var measureNamesV1 = [measureCount]string{
@@ -73,6 +75,49 @@ type logV1 struct {
 	Inputs      []inputV1 `json:"inputs,omitzero"`
 	InputFormat string    `json:"input_format,omitzero"`
 	Trace       string    `json:"trace,omitzero"`
+
+	Operators    []operatorV1     `json:"operators,omitzero"`
+	ReadyMS      int64            `json:"ready_ms,omitzero"`
+	HiveVersion  string           `json:"hive_version,omitzero"`
+	OperatorRows []operatorRowsV1 `json:"operator_rows,omitzero"`
+	HashTableMS  int64            `json:"hash_table_ms,omitzero"`
+	HotKey       string           `json:"hot_key,omitzero"`
+	HotKeyRows   int64            `json:"hot_key_rows,omitzero"`
+	Stacks       []stackV1        `json:"stacks,omitzero"`
+}
+
+type queryV1 struct {
+	ID       string      `json:"id,omitzero"`
+	SQL      string      `json:"sql,omitzero"`
+	Database string      `json:"database,omitzero"`
+	Stage    string      `json:"stage,omitzero"`
+	Version  string      `json:"version,omitzero"`
+	Plan     string      `json:"plan,omitzero"`
+	Local    localTaskV1 `json:"local_task,omitzero"`
+}
+
+type localTaskV1 struct {
+	MS          int64 `json:"ms,omitzero"`
+	Rows        int64 `json:"rows,omitzero"`
+	HeapBytes   int64 `json:"heap_bytes,omitzero"`
+	OutOfMemory bool  `json:"out_of_memory,omitzero"`
+}
+
+type operatorV1 struct {
+	Name   string `json:"name"`
+	Parent string `json:"parent,omitzero"`
+}
+
+type operatorRowsV1 struct {
+	Name string `json:"name"`
+	Rows int64  `json:"rows"`
+}
+
+type stackV1 struct {
+	Operators   string `json:"operators,omitzero"`
+	Function    string `json:"function,omitzero"`
+	InHashTable bool   `json:"in_hash_table,omitzero"`
+	Samples     int    `json:"samples"`
 }
 
 type inputV1 struct {

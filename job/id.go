@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"time"
 )
 
 const idPattern = `(?i)(?:job|application|appattempt|task|attempt|container(?:_e\d+)?)_(\d{1,18})_(\d{1,9})(?:_[mr\d]+)*\b`
@@ -32,3 +33,15 @@ func ParseID(text string) (string, error) {
 
 // ApplicationID is YARN's name for the job with that id.
 func ApplicationID(id string) string { return "application" + strings.TrimPrefix(id, "job") }
+
+var queryID = regexp.MustCompile(`^\S*_(\d{14})_[\da-f-]{36}$`)
+
+// QueryStart returns the time in a Hive query id, which is by the clock of Hive's machine and names no zone.
+func QueryStart(id string, zone *time.Location) (time.Time, bool) {
+	match := queryID.FindStringSubmatch(id)
+	if match == nil {
+		return time.Time{}, false
+	}
+	start, err := time.ParseInLocation("20060102150405", match[1], zone)
+	return start, err == nil
+}

@@ -41,6 +41,8 @@ type Job struct {
 	Stages []Stage
 	// Conf is nil when the job's settings could not be had.
 	Conf map[string]string
+	// Query is nil unless Hive started the job.
+	Query *Query
 	// Logs is keyed by container.
 	Logs map[string]Log
 	// ClusterMB is the memory of all workers together, or 0.
@@ -96,6 +98,8 @@ type Attempt struct {
 	Measures Measures
 	// SliceMS is the time spent in each equal step of progress. The first includes start-up.
 	SliceMS []int64
+	// OperatorRows is counted from Hive 3 on.
+	OperatorRows []OperatorRows
 }
 
 // Ran reports whether the attempt has both a start and an end.

@@ -11,6 +11,19 @@ type Log struct {
 	InputFormat string
 	// Trace is the stack trace that ended the process.
 	Trace string
+
+	// The rest is Hive's. Operators lists parents before their children, and ReadyMS is when they could take the first row.
+	Operators   []Operator
+	ReadyMS     int64
+	HiveVersion string
+	// OperatorRows is the last count that each sink logged.
+	OperatorRows []OperatorRows
+	// HashTableMS is how long the map joins' hash tables took to load, or 0.
+	HashTableMS int64
+	// HotKey is the join key for which a reducer held the most rows, at least HotKeyRows.
+	HotKey     string
+	HotKeyRows int64
+	Stacks     []Stack
 }
 
 // Input is a range of bytes in a file.

@@ -17,6 +17,8 @@ const (
 	SourceHistoryFile     = "jhist"
 	SourceConf            = "conf"
 	SourceLogs            = "logs"
+	SourcePlan            = "plan"
+	SourceConsole         = "console"
 )
 
 // Source records where a part of the evidence came from, or why it could not be had.

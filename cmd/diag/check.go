@@ -20,11 +20,11 @@ The exit status is 1 when the history server does not answer, as the other
 sources only add to it.`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			client, err := a.client(nil)
+			client, done, err := a.client()
 			if err != nil {
 				return err
 			}
-			defer client.Close()
+			defer done()
 			check := report.Check{Schema: analyzer.Schema, Sources: reported(client.Check(command.Context()))}
 			check.Ready = slices.ContainsFunc(check.Sources, func(source analyzer.Source) bool {
 				return source.Name == job.SourceHistoryServer && source.Status == job.SourceRead

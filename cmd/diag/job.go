@@ -2,15 +2,15 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"diag/analyzer"
+	"diag/collectors"
 	"diag/internal/diagnose"
 	"diag/job"
 )
@@ -18,42 +18,56 @@ import (
 func (a *app) jobCommand() *cobra.Command {
 	var options diagnose.Options
 	var save string
+	var plan planFlags
 	var failOn failOn
 	command := &cobra.Command{
-		Use:   "job <id | URL | file | folder>",
-		Short: "Explain why one job was slow or failed",
-		Long: `Explain why one job was slow or failed.
+		Use:   "job <id | URL | file | folder | ->",
+		Short: "Explain why a job was slow, failed or wrong",
+		Long: `Explain why a job was slow, failed or wrong.
 
-Give a job, application, task or attempt id, or a URL that holds one. Without
-a cluster, give a .jhist, a bundle, or a folder with the .jhist, the job's conf
-XML and its container logs.`,
-		Example: `  diag job application_1484200000000_4711
+Give a job, application, task or attempt id, a URL that holds one, or the
+output of Hive, beeline, Oozie or Airflow that names jobs. Without a cluster,
+give a .jhist, a bundle, or a folder with the .jhist, the job's conf XML, its
+container logs and its plan.`,
+		Example: `  diag job application_1484200000000_4711 --explain
   diag job job_1484200000000_4711 --save ticket-4711.diag
-  diag job ticket-4711.diag --format markdown`,
-		Args: needsOne("a job id, a URL, a file or a folder"),
+  diag job ticket-4711.diag --format markdown
+  diag job - < hive-console.log`,
+		Args: needsOne("a job id, a URL, a file, a folder or -"),
 		RunE: func(command *cobra.Command, args []string) error {
-			evidence, err := a.evidence(command.Context(), args[0])
+			jobs, live, err := a.evidence(command.Context(), args[0])
 			if err != nil {
 				return err
 			}
-			result := diagnose.Judge(evidence, options)
-			if err := a.report.Diagnosis(result.Diagnosis); err != nil {
+			if len(jobs) > 1 && save != "" {
+				return usageError("a bundle holds one job and %s names %d; give one id, such as %s", args[0], len(jobs), jobs[0].ID)
+			}
+			if err := a.addHive(command.Context(), jobs, plan, live); err != nil {
 				return err
 			}
-			a.warnOf(result.Diagnosis.Sources, job.SourcePartial)
+			if len(jobs) > 1 {
+				return a.conclude(diagnose.JudgeTimeline(jobs, options), failOn)
+			}
+			result := diagnose.Judge(jobs[0], options)
+			concluded := a.conclude(result.Diagnosis, failOn)
 			if save != "" {
 				if err := saveBundle(save, result.Evidence); err != nil {
 					return fmt.Errorf("cannot save %s: %w", save, err)
 				}
 				a.say("saved %s", save)
 			}
-			return failOn.check(result.Diagnosis)
+			return concluded
 		},
 	}
 	command.Flags().StringVar(&save, "save", "", "save the evidence, secrets masked, as a bundle in `FILE`")
-	command.Flags().BoolVar(&options.KeepRows, "keep-rows", false, "show and save the row data that exceptions quote")
+	registerOptions(command, &options)
+	plan.register(command)
 	failOn.register(command)
 	return command
+}
+
+func registerOptions(command *cobra.Command, options *diagnose.Options) {
+	command.Flags().BoolVar(&options.KeepRows, "keep-rows", false, "show and save the row data that exceptions quote, and save a hot key")
 }
 
 func needsOne(what string) cobra.PositionalArgs {
@@ -65,24 +79,48 @@ func needsOne(what string) cobra.PositionalArgs {
 	}
 }
 
-// evidence prefers a file or folder, which may well be named for its job.
-func (a *app) evidence(ctx context.Context, target string) (*job.Job, error) {
+// evidence returns the jobs that the targets hold or name. Live says that all of them came from the cluster.
+func (a *app) evidence(ctx context.Context, targets ...string) (jobs []*job.Job, live bool, err error) {
+	for _, target := range targets {
+		named, err := a.load(target)
+		if err != nil {
+			return nil, false, err
+		}
+		jobs = append(jobs, named...)
+	}
+	if !slices.ContainsFunc(jobs, collectors.Outline) {
+		return jobs, false, nil
+	}
+	live = !slices.ContainsFunc(jobs, func(j *job.Job) bool { return j.ID != "" && !collectors.Outline(j) })
+	client, done, err := a.client()
+	if err != nil {
+		return nil, false, err
+	}
+	defer done()
+	return jobs, live, diagnose.Complete(ctx, client, jobs)
+}
+
+// load prefers a file or folder, which may well be named for its job.
+func (a *app) load(target string) ([]*job.Job, error) {
 	_, statErr := os.Stat(target)
 	id, idErr := job.ParseID(target)
 	switch {
+	case target == "-":
+		return readInput(a.stdin, target, collectors.Read)
 	case statErr == nil, idErr != nil && !strings.Contains(target, "://") && strings.ContainsAny(target, "/."):
 		return diagnose.Load(target)
 	case idErr != nil:
 		return nil, usageError("%w, nor a file or folder. `diag jobs` lists recent ids", idErr)
 	}
-	bar := newProgress(a.stderr)
-	defer bar.clear()
-	client, err := a.client(bar.update)
-	if err != nil {
-		return nil, err
+	return []*job.Job{{ID: id}}, nil
+}
+
+func (a *app) conclude(d analyzer.Diagnosis, failOn failOn) error {
+	if err := a.report.Diagnosis(d); err != nil {
+		return err
 	}
-	defer client.Close()
-	return diagnose.Fetch(ctx, client, id)
+	a.warnOf(d.Sources, job.SourcePartial)
+	return failOn.check(d)
 }
 
 func (a *app) warnOf(sources []analyzer.Source, status job.SourceStatus) {
@@ -91,24 +129,4 @@ func (a *app) warnOf(sources []analyzer.Source, status job.SourceStatus) {
 			a.say("warning: %s: %s", source.Name, source.Detail)
 		}
 	}
-}
-
-// saveBundle replaces only a bundle, and only by a whole one, so that a slip cannot cost the evidence.
-func saveBundle(path string, evidence *job.Job) error {
-	if old, err := os.Open(path); err == nil {
-		info, _ := old.Stat()
-		_, err = job.ReadBundle(old)
-		if _ = old.Close(); errors.Is(err, job.ErrNotBundle) && (info.Size() > 0 || !info.Mode().IsRegular()) {
-			return errors.New("it exists and is not a bundle; choose another name")
-		}
-	}
-	file, err := os.CreateTemp(filepath.Dir(path), ".diag-*")
-	if err != nil {
-		return errors.Unwrap(err)
-	}
-	defer os.Remove(file.Name())
-	if err := errors.Join(job.WriteBundle(file, evidence), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), path)
 }

@@ -39,11 +39,11 @@ func (a *app) jobsCommand() *cobra.Command {
 			if err != nil {
 				return exitError{exitUsage, err}
 			}
-			client, err := a.client(nil)
+			client, done, err := a.client()
 			if err != nil {
 				return err
 			}
-			defer client.Close()
+			defer done()
 			jobs, sources, err := client.Recent(command.Context(), since)
 			if err != nil {
 				return err

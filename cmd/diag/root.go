@@ -30,7 +30,7 @@ type app struct {
 func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "diag",
-		Short: "Explain why a MapReduce or Hive job was slow or failed",
+		Short: "Explain why a MapReduce or Hive job was slow, failed or wrong",
 		Example: `  diag demo                        see a report, with no cluster
   diag check                       see what this machine can reach
   diag jobs --slowest              find a job
@@ -49,7 +49,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.flags.String(setting.Name, "", setting.Usage)
 	}
 	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages ", ".FlagUsagesWrapped 80 "))
-	root.AddCommand(a.jobCommand(), a.jobsCommand(), a.checkCommand(), a.rulesCommand(), a.demoCommand())
+	root.AddCommand(a.jobCommand(), a.jobsCommand(), a.queryCommand(), a.planCommand(), a.checkCommand(), a.rulesCommand(), a.demoCommand())
 	return root
 }
 
@@ -76,13 +76,20 @@ func isTerminal(stream any) bool {
 	return ok && term.IsTerminal(int(file.Fd()))
 }
 
-func (a *app) client(progress func(done, total int)) (*collectors.Client, error) {
-	cluster, err := config.Cluster(a.given)
-	if err != nil {
-		return nil, exitError{exitUsage, err}
+// client returns a client that shows its progress, and what to call when it has done.
+func (a *app) client() (client *collectors.Client, done func(), err error) {
+	settings, err := config.Load(a.given)
+	var cluster collectors.Cluster
+	if err == nil {
+		cluster, err = settings.Cluster()
 	}
-	cluster.Progress = progress
-	return collectors.NewClient(cluster), nil
+	if err != nil {
+		return nil, nil, exitError{exitUsage, err}
+	}
+	bar := newProgress(a.stderr)
+	cluster.Progress = bar.update
+	client = collectors.NewClient(cluster)
+	return client, func() { client.Close(); bar.clear() }, nil
 }
 
 func reported(sources []job.Source) []analyzer.Source {

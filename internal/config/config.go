@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	_ "time/tzdata" // a static binary may run where there is no zone database
 
 	"diag/collectors"
 )
@@ -29,6 +30,10 @@ var Settings = []Setting{
 	{"hadoop-user", "the `NAME` to give Hadoop (default $HADOOP_USER_NAME, then your own)"},
 	{"timeout", "the `DURATION` for which a server may stay silent (default 30s)"},
 	{"concurrency", "at most `N` requests to one server at once (default 8)"},
+	{"hive-version", "Hive's `VERSION`, such as 1.2.1 or 1.1.0-cdh5.5.1"},
+	{"hive-client", "the `PROGRAM` for --explain (default hive, then beeline, on the PATH)"},
+	{"hive-url", "the JDBC `URL` that --explain gives to beeline"},
+	{"time-zone", "the `ZONE` of times that name none, such as Europe/Berlin (default this machine's)"},
 }
 
 const (
@@ -41,13 +46,35 @@ func Variable(flag string) string {
 	return "DIAG_" + strings.ToUpper(strings.ReplaceAll(flag, "-", "_"))
 }
 
-// Cluster returns the chosen cluster. Given returns what the user set for a flag, by the flag or its variable, or nothing.
-func Cluster(given func(flag string) string) (collectors.Cluster, error) {
-	entry, err := fromFile(given("config"), given("cluster"))
-	if err != nil {
-		return collectors.Cluster{}, err
+// Values are the settings of the chosen cluster.
+type Values struct {
+	given func(flag string) string
+	entry entry
+	Zone  *time.Location
+}
+
+// Load reads the config file. Given returns what the user set for a flag, by the flag or its variable, or nothing.
+func Load(given func(flag string) string) (v Values, err error) {
+	v = Values{given: given, Zone: time.Local}
+	if v.entry, err = fromFile(given("config"), given("cluster")); err != nil {
+		return v, err
 	}
-	get := func(name string) string { return strings.TrimSpace(cmp.Or(given(name), entry[name])) }
+	if name := v.Get("time-zone"); name != "" {
+		if v.Zone, err = time.LoadLocation(name); err != nil {
+			return v, fmt.Errorf("time-zone: %q is not a zone such as UTC or Europe/Berlin", name)
+		}
+	}
+	return v, nil
+}
+
+// Get returns a setting's text, or nothing.
+func (v Values) Get(name string) string {
+	return strings.TrimSpace(cmp.Or(v.given(name), v.entry[name]))
+}
+
+// Cluster returns where the cluster is and how to treat it.
+func (v Values) Cluster() (collectors.Cluster, error) {
+	get := v.Get
 	cluster, err := fromHadoopConf(get("hadoop-conf"))
 	if err != nil {
 		return cluster, err
@@ -59,7 +86,7 @@ func Cluster(given func(flag string) string) (collectors.Cluster, error) {
 			}
 		}
 	}
-	cluster.User = cmp.Or(get("hadoop-user"), os.Getenv("HADOOP_USER_NAME"), ownName())
+	cluster.User, cluster.HiveVersion = cmp.Or(get("hadoop-user"), OwnUser()), get("hive-version")
 	if text := get("timeout"); text != "" {
 		if cluster.Timeout, err = time.ParseDuration(text); err != nil || cluster.Timeout <= 0 {
 			return cluster, fmt.Errorf("timeout: %q is not a duration such as 30s or 2m", text)
@@ -84,7 +111,11 @@ func fromHadoopConf(dir string) (collectors.Cluster, error) {
 	return collectors.ReadHadoopConf(dir)
 }
 
-func ownName() string {
+// OwnUser is the name under which this user's Hadoop clients run.
+func OwnUser() string {
+	if name := os.Getenv("HADOOP_USER_NAME"); name != "" {
+		return name
+	}
 	if current, err := user.Current(); err == nil {
 		return current.Username
 	}

@@ -24,7 +24,11 @@ func resolve(t *testing.T, file string, given map[string]string) (collectors.Clu
 		<property><name>mapreduce.jobhistory.address</name><value>site:1</value></property>
 		<property><name>dfs.namenode.http-address</name><value>site:2</value></property></configuration>`)))
 	given["config"] = write(t, "config.yaml", file)
-	return config.Cluster(func(flag string) string { return given[flag] })
+	values, err := config.Load(func(flag string) string { return given[flag] })
+	if err != nil {
+		return collectors.Cluster{}, err
+	}
+	return values.Cluster()
 }
 
 func TestWhatIsGivenBeatsTheFileWhichBeatsHadoopsConf(t *testing.T) {
@@ -44,6 +48,7 @@ func TestMistakesAreNamed(t *testing.T) {
 		{file: strings.Repeat("# padding\n", 200_000), want: "limit of 1 MB"},
 		{file: "clusters:\n- name: a\n", flag: "cluster", value: "b", want: "it has [a]"},
 		{flag: "rm", value: "ftp://x", want: "not a web address"},
+		{flag: "time-zone", value: "Berlin", want: "Europe/Berlin"},
 		{flag: "timeout", value: "30", want: "such as 30s"},
 		{flag: "concurrency", value: "999", want: "from 1 to 64"},
 		{flag: "hadoop-conf", value: "no/such", want: "cannot read Hadoop's conf"},

@@ -2,12 +2,14 @@
 package diagnose
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"time"
 
 	"diag/analyzer"
 	"diag/collectors"
@@ -15,8 +17,12 @@ import (
 	"diag/job"
 )
 
-// maxLogs is the most container logs fetched for one job.
-const maxLogs = 16
+const (
+	// maxLogs is the most container logs fetched for one job.
+	maxLogs = 16
+	// maxJobs is the most on one time line.
+	maxJobs = 300
+)
 
 // Options change what a diagnosis may show.
 type Options struct {
@@ -41,8 +47,46 @@ func Fetch(ctx context.Context, client *collectors.Client, id string) (*job.Job,
 	return j, ctx.Err()
 }
 
-// Load gathers the evidence in a history file, a bundle or a folder. It opens no connection.
-func Load(path string) (*job.Job, error) {
+// Complete fetches, in place, the jobs of which there is only an outline. One that a console names and the cluster cannot
+// give stays an outline, unless nothing at all would be left to diagnose.
+func Complete(ctx context.Context, client *collectors.Client, jobs []*job.Job) error {
+	if len(jobs) > maxJobs {
+		return fmt.Errorf("that is %d jobs, and the limit is %d; give a part of the log, or one id", len(jobs), maxJobs)
+	}
+	var failure error
+	usable := false
+	for i, outline := range jobs {
+		if !collectors.Outline(outline) {
+			usable = true
+		} else if j, err := Fetch(ctx, client, outline.ID); err == nil {
+			collectors.AddOutline(j, outline)
+			jobs[i], usable = j, true
+		} else {
+			outline.Note(job.SourceHistoryServer, job.SourceMissing, err.Error())
+			failure, usable = cmp.Or(failure, err), usable || outline.Query != nil && outline.Query.Local != job.LocalTask{}
+		}
+	}
+	if usable {
+		return ctx.Err()
+	}
+	return failure
+}
+
+// FetchQuery gathers the evidence about all jobs of a Hive query, given its id or that of one of them.
+func FetchQuery(ctx context.Context, client *collectors.Client, id string, zone *time.Location) ([]*job.Job, error) {
+	ids, err := client.QueryJobs(ctx, id, zone)
+	if err != nil {
+		return nil, err
+	}
+	var jobs []*job.Job
+	for _, id := range ids {
+		jobs = append(jobs, &job.Job{ID: id})
+	}
+	return jobs, Complete(ctx, client, jobs)
+}
+
+// Load gathers the evidence in a history file, a bundle or a folder, or the outlines in a console log. It opens no connection.
+func Load(path string) ([]*job.Job, error) {
 	file, err := os.Open(path)
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		return nil, fmt.Errorf("cannot open %s: %w", path, pathErr.Err)
@@ -55,11 +99,33 @@ func Load(path string) (*job.Job, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	return j, nil
+	return []*job.Job{j}, nil
+}
+
+func (o Options) mask(j *job.Job) {
+	mask.Job(j, mask.Options{KeepSetting: analyzer.UsesSetting, KeepRows: o.KeepRows})
 }
 
 // Judge masks the evidence in place and analyzes it.
 func Judge(j *job.Job, options Options) Result {
-	mask.Job(j, mask.Options{KeepSetting: analyzer.UsesSetting, KeepRows: options.KeepRows})
-	return Result{Evidence: j, Diagnosis: analyzer.Analyze(j)}
+	options.mask(j)
+	d := analyzer.Analyze(j)
+	if !options.KeepRows {
+		mask.HotKeys(j) // the report names the key, which is the point of it; a bundle travels further
+	}
+	return Result{Evidence: j, Diagnosis: d}
+}
+
+// JudgeTimeline masks the jobs in place and analyzes them together.
+func JudgeTimeline(jobs []*job.Job, options Options) analyzer.Diagnosis {
+	for _, j := range jobs {
+		options.mask(j)
+	}
+	return analyzer.AnalyzeTimeline(jobs)
+}
+
+// JudgePlan masks a plan and its SQL and analyzes them.
+func JudgePlan(q job.Query) (analyzer.Diagnosis, error) {
+	mask.Query(&q)
+	return analyzer.AnalyzePlan(q)
 }

@@ -28,7 +28,7 @@ func eachRecording(t *testing.T, test func(*testing.T, testkit.Recording)) {
 }
 
 func fromPath(path string) diagnose.Result {
-	return diagnose.Judge(testkit.Must(diagnose.Load(path)), diagnose.Options{})
+	return diagnose.Judge(testkit.Must(diagnose.Load(path))[0], diagnose.Options{})
 }
 
 func fromREST(t *testing.T, r testkit.Recording) diagnose.Result {
@@ -122,7 +122,7 @@ func TestBundlesDiagnoseIdentically(t *testing.T) {
 			if err := job.WriteBundle(&bundle, before.Evidence); err != nil {
 				t.Fatal(err)
 			}
-			after := diagnose.Judge(testkit.Must(collectors.Read(&bundle, "bundle")), diagnose.Options{})
+			after := diagnose.Judge(testkit.Must(collectors.Read(&bundle, "bundle"))[0], diagnose.Options{})
 			if diff := cmp.Diff(before.Diagnosis, after.Diagnosis); diff != "" {
 				t.Errorf("(-before +after):\n%s", diff)
 			}

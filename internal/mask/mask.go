@@ -68,11 +68,14 @@ func Job(j *job.Job, options Options) {
 	for key, value := range j.Conf {
 		j.Conf[key] = Secrets(value)
 	}
+	if j.Query != nil {
+		Query(j.Query)
+	}
 	for a := range j.Attempts {
 		a.Diagnostics = message(a.Diagnostics)
 	}
 	for container, log := range j.Logs {
-		log.Trace = message(log.Trace)
+		log.Trace, log.HotKey = message(log.Trace), Secrets(log.HotKey)
 		for i := range log.Inputs {
 			log.Inputs[i].Path = Secrets(log.Inputs[i].Path)
 		}

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -18,17 +19,33 @@ const (
 // Diagnosis writes a diagnosis: why, and what to change, first.
 func (w Writer) Diagnosis(d analyzer.Diagnosis) error {
 	return w.write(d, func(p page) {
-		if d.Job != nil {
+		switch {
+		case d.Job != nil:
 			layOutJob(p, d)
+		case d.Timeline != nil:
+			layOutTimelineTitle(p, d)
+		case d.Plan != nil:
+			layOutPlanTitle(p, d.Plan)
+		}
+		if d.Query != nil {
+			layOutQuery(p, d.Query)
 		}
 		for i, f := range d.Findings {
 			layOutFinding(p, i+1, f)
 		}
 		layOutVerdict(p, d)
+		if d.Timeline != nil {
+			layOutTimeline(p, d.Timeline)
+		}
 		layOutReasons(p, "Not checked; each needs", d.NotChecked, func(n analyzer.NotChecked) (string, string) { return n.Rule, n.Needs })
 		layOutReasons(p, "Ruled out", d.RuledOut, func(r analyzer.RuledOut) (string, string) { return r.Rule, r.Why })
 		if d.Job != nil {
 			layOutStages(p, d.Job.Stages)
+		}
+		layOutOperators(p, d.Operators)
+		if d.Plan != nil && len(d.Plan.Tree) > 0 {
+			p.heading("Plan")
+			p.drawing(d.Plan.Tree)
 		}
 		layOutSources(p, d.Sources)
 	})
@@ -36,7 +53,7 @@ func (w Writer) Diagnosis(d analyzer.Diagnosis) error {
 
 func layOutJob(p page, d analyzer.Diagnosis) {
 	j := d.Job
-	title, mood := j.ID+" "+string(j.State), neutral
+	title, mood := cmp.Or(j.ID, "The query")+" "+string(j.State), neutral
 	if j.SubmitMS != nil && j.FinishMS != nil {
 		title += " after " + human.Duration(max(*j.FinishMS-*j.SubmitMS, 0))
 	}
@@ -44,7 +61,11 @@ func layOutJob(p page, d analyzer.Diagnosis) {
 		mood = bad
 	}
 	p.title(title, mood)
-	facts := []string{human.Clip(j.Name, maxName), human.Clip(j.User, maxName), human.Clip(j.Queue, maxName)}
+	name := human.Clip(j.Name, maxName)
+	if d.Query != nil && strings.Contains(name, "...") {
+		name = "" // Hive's shortening of the SQL, which follows
+	}
+	facts := []string{name, human.Clip(j.User, maxName), human.Clip(j.Queue, maxName)}
 	if j.Engine != job.MapReduce {
 		facts = append(facts, j.Engine)
 	}
@@ -54,7 +75,9 @@ func layOutJob(p page, d analyzer.Diagnosis) {
 	if j.Uber {
 		facts = append(facts, "uber")
 	}
-	p.paragraph("", join(facts))
+	if line := join(facts); line != "" {
+		p.paragraph("", line)
+	}
 	if phases := join([]string{
 		phase("queue", j.Time.QueueMS), phase("start-up", j.Time.StartupMS), phase("tasks", j.Time.TasksMS), phase("commit", j.Time.CommitMS),
 	}); phases != "" {
@@ -83,6 +106,9 @@ func layOutFinding(p page, number int, f analyzer.Finding) {
 	if f.Kind == analyzer.Slowness && f.SavingMS != nil {
 		tags[0] = "saves ~" + human.Duration(*f.SavingMS)
 	}
+	if f.Subject.Job != "" {
+		tags = append(tags, cmp.Or(f.Subject.Stage, f.Subject.Job))
+	}
 	if len(f.Explains) > 0 {
 		tags = append(tags, "explains "+strings.Join(f.Explains, ", "))
 	}
@@ -100,23 +126,34 @@ func layOutFinding(p page, number int, f analyzer.Finding) {
 		evidence = append(evidence, "This fix pays in full only together with the others; alone it saves "+alone+".")
 	}
 	p.bullets(evidence)
-	// A fix is a paragraph, and then what can be pasted.
-	advice, pasted, _ := strings.Cut(f.Fix, "\n")
+	fix, caveat, _ := strings.Cut(f.Fix, "\n\n")
+	advice, pasted, _ := strings.Cut(fix, "\n")
 	p.paragraph("Fix", advice)
 	if pasted != "" {
 		p.code(strings.Split(pasted, "\n"))
 	}
+	if caveat != "" {
+		p.paragraph("Note", caveat)
+	}
 }
 
 func layOutVerdict(p page, d analyzer.Diagnosis) {
-	switch d.Verdict {
-	case analyzer.Healthy:
+	switch planOnly := d.Job == nil && d.Timeline == nil; {
+	case planOnly && d.Verdict == analyzer.Healthy:
+		p.title("Nothing found: the plan has none of the risks below.", good)
+	case planOnly && d.Verdict == analyzer.Incomplete:
+		p.title("No risk found, but this plan cannot show them all.", doubtful)
+	case d.Verdict == analyzer.Healthy:
 		p.title("Nothing found: none of the causes below cost this job noticeable time.", good)
-	case analyzer.Incomplete:
+	case d.Verdict == analyzer.Incomplete:
 		p.title("No cause established. This is a partial diagnosis, not a clean bill of health.", doubtful)
 	}
 	if ms := d.UnexplainedMS; ms != nil && *ms >= 1000 && d.Verdict != analyzer.Healthy {
-		p.title(fmt.Sprintf("Slow tasks cost ~%s that no finding explains.", human.Duration(*ms)), doubtful)
+		what := "Slow tasks"
+		if d.Timeline != nil {
+			what = "Slow tasks and long gaps"
+		}
+		p.title(fmt.Sprintf("%s cost ~%s that no finding explains.", what, human.Duration(*ms)), doubtful)
 	}
 }
 

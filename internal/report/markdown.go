@@ -67,6 +67,8 @@ func (p *markdownPage) code(lines []string) {
 	p.block("%s\n%s\n%s", fence, text, fence)
 }
 
+func (p *markdownPage) drawing(lines []string) { p.code(lines) }
+
 func (p *markdownPage) definitions(rows [][2]string) {
 	var lines []string
 	for _, row := range rows {

@@ -40,8 +40,9 @@ type page interface {
 	entry(number int, text, tags string, mood mood)
 	paragraph(label, text string)
 	bullets(items []string)
-	// code is lines to be pasted or read as they are.
+	// code is lines to be pasted, and drawing lines that are laid out already.
 	code(lines []string)
+	drawing(lines []string)
 	// definitions is terms, each with a sentence.
 	definitions(rows [][2]string)
 	// table is short cells. The last column gives way when room is short.

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/mattn/go-runewidth"
@@ -103,19 +104,38 @@ func (p *textPage) bullets(items []string) {
 	}
 }
 
-// code breaks a long line at its spaces, with the mark that lets a shell go on reading if it is a command.
+// codeWord keeps what is quoted whole, as a line break would change it.
+var codeWord = regexp.MustCompile(`(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|` + "`[^`]*`" + `|\S)+`)
+
+// code breaks a long line between its words, in such a way that a shell or Hive still reads it as one.
 func (p *textPage) code(lines []string) {
 	margin := p.margin + "  "
 	for _, line := range lines {
-		line = oneLine(line)
-		parts, mark := []string{line}, ""
+		end, start := "", "  "
 		if strings.HasPrefix(line, "yarn ") {
-			mark = ` \`
+			end = ` \`
+		} else if strings.HasPrefix(line, "-- ") {
+			start = "-- "
 		}
-		if columns.StringWidth(margin+line) > width {
-			parts = wrap(line, width-len(margin)-len(mark))
+		current := margin
+		for _, word := range codeWord.FindAllString(oneLine(line), -1) {
+			if current != margin && columns.StringWidth(current+word+end) > width {
+				p.WriteString(strings.TrimRight(current, " ") + end + "\n")
+				current = margin + start
+			}
+			current += word + " "
 		}
-		p.WriteString(margin + strings.Join(parts, mark+"\n"+margin) + "\n")
+		p.WriteString(strings.TrimRight(current, " ") + "\n")
+	}
+}
+
+func (p *textPage) drawing(lines []string) {
+	for _, line := range lines {
+		code := ""
+		if strings.HasPrefix(line, ">>") {
+			code = moodCodes[bad]
+		}
+		p.WriteString(p.paint(code, columns.Truncate(oneLine(line), width, "…")) + "\n")
 	}
 }
 

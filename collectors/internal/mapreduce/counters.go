@@ -2,6 +2,7 @@ package mapreduce
 
 import (
 	"strings"
+	"unique"
 
 	"diag/job"
 )
@@ -10,7 +11,8 @@ import (
 type Counters struct {
 	measures job.Measures
 	// fallback holds less exact counters, used where the exact one is absent.
-	fallback job.Measures
+	fallback  job.Measures
+	operators []job.OperatorRows
 }
 
 var taskCounters = map[string]job.Measure{
@@ -59,11 +61,18 @@ func (c *Counters) addTask(name string, value int64) {
 	}
 }
 
+const operatorCounter = "RECORDS_OUT_OPERATOR_"
+
 func (c *Counters) addHive(name string, value int64) {
 	switch {
 	case name == "RECORDS_IN":
 		c.measures.Set(job.InputRows, value)
-	case strings.HasPrefix(name, "RECORDS_OUT_OPERATOR_"):
+	case strings.HasPrefix(name, operatorCounter):
+		if at := strings.LastIndexByte(name, '_'); at > len(operatorCounter) {
+			// Every task has the same few names.
+			operator := unique.Make(name[len(operatorCounter):at] + "[" + name[at+1:] + "]").Value()
+			c.operators = append(c.operators, job.OperatorRows{Name: operator, Rows: value})
+		}
 	case strings.HasPrefix(name, "RECORDS_OUT_"):
 		add(&c.measures, job.OutputRows, value)
 	}
@@ -76,7 +85,7 @@ func add(m *job.Measures, which job.Measure, value int64) {
 
 // Apply replaces the attempt's measures with those gathered.
 func (c *Counters) Apply(a *job.Attempt) {
-	a.Measures = c.measures
+	a.Measures, a.OperatorRows = c.measures, c.operators
 	for _, which := range []job.Measure{job.InputRows, job.InputBytes, job.OutputRows, job.OutputBytes} {
 		_, exact := a.Measures.Get(which)
 		if value, ok := c.fallback.Get(which); ok && !exact {

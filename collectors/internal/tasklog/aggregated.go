@@ -22,7 +22,7 @@ func Wanted(name string) bool {
 func ParseAggregated(r io.Reader, parserOf func(container string) *Parser) error {
 	var container string
 	var parser *Parser
-	return eachLine(r, func(line []byte) {
+	return EachLine(r, func(line []byte) {
 		switch {
 		case bytes.HasPrefix(line, []byte("Container: ")) && containerHeader.Match(line):
 			container, parser = string(containerHeader.FindSubmatch(line)[1]), nil
@@ -30,7 +30,7 @@ func ParseAggregated(r io.Reader, parserOf func(container string) *Parser) error
 			parser = nil
 			if container != "" && Wanted(string(bytes.TrimSpace(line[len("LogType:"):]))) {
 				parser = parserOf(container)
-				parser.tracing = false
+				parser.startFile()
 			}
 		case bytes.HasPrefix(line, []byte("End of LogType:")):
 			parser = nil

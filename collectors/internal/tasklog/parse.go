@@ -27,24 +27,34 @@ const (
 type Parser struct {
 	log job.Log
 	// trace collects the lines that follow a fatal message, up to the next time stamp.
-	trace   []byte
-	tracing bool
+	trace     []byte
+	tracing   bool
+	operators operatorLog
+	stacks    stackLog
 }
 
 // Parse takes one log file, or a part of one.
 func (p *Parser) Parse(r io.Reader) error {
+	p.startFile()
+	return EachLine(r, p.line)
+}
+
+func (p *Parser) startFile() {
 	p.tracing = false
-	return eachLine(r, p.line)
+	p.stacks.end()
 }
 
 // Log returns what the files so far showed.
 func (p *Parser) Log() job.Log {
+	p.stacks.end()
 	log := p.log
+	log.Operators, log.Stacks = p.operators.tree(), p.stacks.stacks
 	log.Trace = mapreduce.Diagnostics(string(p.trace))
 	return log
 }
 
-func eachLine(r io.Reader, visit func([]byte)) error {
+// EachLine visits the lines of a text in constant memory.
+func EachLine(r io.Reader, visit func([]byte)) error {
 	in := bufio.NewReaderSize(r, maxLineBytes)
 	for skipping := false; ; {
 		line, more, err := in.ReadLine()
@@ -72,7 +82,7 @@ func (p *Parser) line(line []byte) {
 	// The layout is "time LEVEL [thread] logger: message".
 	_, rest, _ := bytes.Cut(line, []byte("] "))
 	logger, message, _ := bytes.Cut(rest, []byte(": "))
-	switch class := string(logger[bytes.LastIndexByte(logger, '.')+1:]); class {
+	switch string(logger[bytes.LastIndexByte(logger, '.')+1:]) {
 	case "MapTask":
 		if split, ok := bytes.CutPrefix(message, []byte("Processing split: ")); ok && p.log.WorkMS == 0 {
 			p.log.WorkMS = stamp(line)
@@ -90,6 +100,10 @@ func (p *Parser) line(line []byte) {
 		if at := fatal.FindIndex(message); at != nil && p.trace == nil {
 			p.trace, p.tracing = bytes.Clone(message[at[1]:]), true
 		}
+	default:
+		if bytes.HasPrefix(logger, []byte("org.apache.hadoop.hive.ql.")) {
+			p.hiveLine(line, bytes.TrimSpace(message))
+		}
 	}
 }
 
@@ -101,6 +115,10 @@ func (p *Parser) continuation(line []byte) {
 		p.trace, p.tracing = bytes.Clone(rest), true
 	} else if p.tracing && len(p.trace) < maxTrace {
 		p.trace = append(append(p.trace, '\n'), line...)
+	} else if bytes.HasPrefix(bytes.TrimSpace(line), []byte("<")) {
+		p.operators.treeLine(line)
+	} else {
+		p.stacks.line(line)
 	}
 }
 

@@ -1,0 +1,104 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"diag/collectors"
+	"diag/internal/config"
+	"diag/internal/hiveplan"
+	"diag/internal/report"
+	"diag/job"
+)
+
+// planFlags say where a job's plan comes from, since Hive does not keep it.
+type planFlags struct {
+	file         string
+	explain, yes bool
+}
+
+func (f *planFlags) register(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringVar(&f.file, "plan", "", "the output of EXPLAIN for the job's query, in `FILE`")
+	flags.BoolVar(&f.explain, "explain", false, "get the plan by running EXPLAIN in this machine's hive or beeline")
+	flags.BoolVar(&f.yes, "yes", false, "with --explain, do not ask before explaining another user's SQL")
+	command.MarkFlagsMutuallyExclusive("plan", "explain")
+}
+
+// hiveVersion is the one given for this run, which overrides the evidence's.
+func (a *app) hiveVersion() (string, error) {
+	version := a.given("hive-version")
+	if version == "" {
+		return "", nil
+	}
+	if _, err := hiveplan.ParseVersion(version); err != nil {
+		return "", usageError("--hive-version: %w", err)
+	}
+	return version, nil
+}
+
+// addHive gives the jobs the version and the plan that the flags ask for. Live says that the cluster vouches for their owners.
+func (a *app) addHive(ctx context.Context, jobs []*job.Job, flags planFlags, live bool) error {
+	version, err := a.hiveVersion()
+	var plan string
+	if err == nil && flags.file != "" {
+		plan, err = readInput(a.stdin, flags.file, collectors.ReadPlan)
+	}
+	if err != nil {
+		return err
+	}
+	explained := map[string]*job.Job{}
+	for _, j := range jobs {
+		if plan != "" {
+			collectors.AddPlan(j, plan, filepath.Base(flags.file))
+		}
+		if j.Query != nil && version != "" {
+			j.Query.Version = version
+		}
+		if !flags.explain {
+			continue
+		}
+		if j.Query != nil && explained[j.Query.ID+j.Query.SQL] != nil {
+			collectors.AddPlan(j, explained[j.Query.ID+j.Query.SQL].Query.Plan, explainedNow)
+		} else if plan, err := a.explain(ctx, j, flags.yes, live); err == nil {
+			collectors.AddPlan(j, plan, explainedNow)
+			explained[j.Query.ID+j.Query.SQL] = j
+		} else if a.say("warning: no plan: %v", err); j.Query == nil || j.Query.Plan == "" {
+			j.Note(job.SourcePlan, job.SourceMissing, err.Error())
+		}
+	}
+	return nil
+}
+
+const explainedNow = "EXPLAIN EXTENDED, run after the job"
+
+func (a *app) explain(ctx context.Context, j *job.Job, yes, live bool) (string, error) {
+	settings, err := config.Load(a.given)
+	if err != nil {
+		return "", err
+	}
+	client := collectors.HiveClient{Program: settings.Get("hive-client"), URL: settings.Get("hive-url")}
+	return client.Explain(ctx, j, func(script string) error {
+		if !yes && (!live || j.User != config.OwnUser()) {
+			whose := "SQL from a file"
+			if live {
+				whose = "the SQL of user " + report.Plain(j.User)
+			}
+			// Masking could hide what is being approved, so the script is shown as it will run.
+			fmt.Fprintf(a.stderr, "%s\ndiag: this is %s. Run it in Hive with your rights? [y/N] ", report.Plain(script), whose)
+			answer, _ := bufio.NewReaderSize(a.stdin, 16).ReadString('\n') // no answer is no
+			if answer = strings.ToLower(strings.TrimSpace(answer)); answer != "y" && answer != "yes" {
+				fmt.Fprintln(a.stderr)
+				return errors.New("EXPLAIN was not approved; answer y, or add --yes")
+			}
+		}
+		a.say("running EXPLAIN in Hive")
+		return nil
+	})
+}

@@ -1,0 +1,54 @@
+// Package hive reads what Hive says of a query: in a job's conf, on its console, and through its client's EXPLAIN.
+package hive
+
+import (
+	"cmp"
+	"maps"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"diag/job"
+)
+
+// QueryIDKey is the setting that a query's jobs share.
+const QueryIDKey = "hive.query.id"
+
+var (
+	stageInName = regexp.MustCompile(`\((Stage-\d+)\)\s*$`)
+	jarVersion  = regexp.MustCompile(`hive-(?:exec|common)-(\d[\w.-]{0,60}?)(?:-core)?\.jar`)
+)
+
+// VersionIn returns the version of a Hive jar that the text names, or nothing.
+func VersionIn(text string) string {
+	if match := jarVersion.FindStringSubmatch(text); match != nil {
+		return match[1]
+	}
+	return ""
+}
+
+// QueryOf returns the query behind a job, or nil if Hive did not start it.
+func QueryOf(name string, conf map[string]string) *job.Query {
+	q := &job.Query{ID: conf[QueryIDKey], SQL: conf["hive.query.string"], Database: conf["hive.current.database"]}
+	if match := stageInName.FindStringSubmatch(name); match != nil {
+		q.Stage = match[1]
+	}
+	// Without the conf only the name tells. Other programs put Hive's settings, empty, in theirs.
+	if q.ID == "" && q.SQL == "" && (conf != nil && !strings.Contains(conf["mapred.mapper.class"], ".hive.") || conf == nil && q.Stage == "") {
+		return nil
+	}
+	q.Stage = cmp.Or(conf["mapreduce.workflow.node.name"], q.Stage)
+	// Hive 2.1 and later form-encode the SQL, which leaves no white space.
+	if decoded, err := url.QueryUnescape(q.SQL); err == nil && !strings.ContainsAny(q.SQL, " \t\n") {
+		q.SQL = decoded
+	}
+	q.SQL = strings.TrimSpace(cmp.Or(q.SQL, conf["mapreduce.workflow.name"]))
+	q.Version = VersionIn(conf["hive.jar.path"])
+	for _, key := range slices.Sorted(maps.Keys(conf)) {
+		if q.Version == "" && (strings.Contains(key, "jar") || strings.Contains(key, "classpath") || strings.HasSuffix(key, ".files")) {
+			q.Version = VersionIn(conf[key])
+		}
+	}
+	return q
+}

@@ -1,0 +1,53 @@
+package mask
+
+import (
+	"regexp"
+	"strings"
+
+	"diag/job"
+)
+
+const dottedSecretName = `[\w-]+\.` + secretName
+
+// planSecrets are narrower than secrets, since a plan is full of names in quotes and must still parse afterwards.
+var planSecrets = []replacement{
+	{regexp.MustCompile(`(?i)(^[\s|]*(?:` + dottedSecretName + `|password) )[^\s|(]+`), "${1}" + hidden},
+	{regexp.MustCompile(`(?i)("(?:` + dottedSecretName + `|password)"\s*:\s*")(?:[^"\\]|\\.)*`), "${1}" + hidden},
+	{regexp.MustCompile(`(?i)((?:` + secretName + ` = |aes_(?:en|de)crypt\((?:[^()]|\([^()]*\))*, ?)')[^'"]*`), "${1}" + hidden},
+	{regexp.MustCompile(`(?i)([?&;]` + secretName + `=)[^\s&;,'"\\)]+`), "${1}" + hidden},
+	{regexp.MustCompile(`(://[^\s/:@"]+:)[^\s@"]+@`), "${1}" + hidden + "@"},
+}
+
+// secretHints spare most lines of a large plan the patterns, which are slow.
+var secretHints = strings.Fields("pass pwd secret token credential access account api private crypt @")
+
+// Query masks a query's SQL and plan in place.
+func Query(q *job.Query) {
+	q.SQL = Secrets(q.SQL)
+	var plan strings.Builder
+	plan.Grow(len(q.Plan))
+	for line := range strings.Lines(q.Plan) {
+		lower := strings.ToLower(line)
+		for _, hint := range secretHints {
+			if strings.Contains(lower, hint) {
+				line = replace(line, planSecrets)
+				break
+			}
+		}
+		plan.WriteString(line)
+	}
+	q.Plan = plan.String()
+}
+
+// emptyKey holds no data.
+var emptyKey = regexp.MustCompile(`^(?:null|[\[\], ])*$`)
+
+// HotKeys hides the join keys that the job's logs name, which are row data.
+func HotKeys(j *job.Job) {
+	for container, log := range j.Logs {
+		if !emptyKey.MatchString(log.HotKey) {
+			log.HotKey = hiddenRow
+			j.Logs[container] = log
+		}
+	}
+}
