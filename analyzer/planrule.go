@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"diag/internal/hiveplan/risk"
+	"diag/internal/hiveplan/sqltext"
 	"diag/internal/human"
 )
 
@@ -15,6 +16,7 @@ type measure func(h *hiveStudy, p *profile, risks []risk.Risk) *cause
 
 // planRule makes a rule of a check on the plan. One with no measure is about wrong results, which no timing shows.
 func planRule(about Rule, check func(risk.Input) risk.Result, cost measure) rule {
+	check = namingTables(check)
 	return rule{Rule: about, checkPlan: check, check: func(s *study) outcome {
 		h := s.hive
 		if h == nil {
@@ -33,6 +35,23 @@ func planRule(about Rule, check func(risk.Input) risk.Result, cost measure) rule
 		}
 		return h.costOf(result.Risks, cost)
 	}}
+}
+
+// namingTables replaces the aliases that plain EXPLAIN prints by the SQL's table names.
+func namingTables(check func(risk.Input) risk.Result) func(risk.Input) risk.Result {
+	return func(in risk.Input) risk.Result {
+		result := check(in)
+		if len(result.Risks) > 0 {
+			query := sqltext.Read(in.SQL)
+			for _, r := range result.Risks {
+				for i, alias := range r.Tables {
+					reference, _ := query.Table(alias)
+					r.Tables[i] = cmp.Or(reference.Table, alias)
+				}
+			}
+		}
+		return result
+	}
 }
 
 func (h *hiveStudy) wrongResults(risks []risk.Risk) []*cause {

@@ -32,9 +32,19 @@ func drawJob(t *rapid.T) *job.Job {
 	return c.run(rapid.SliceOfN(odd, 1, 60).Draw(t, "tasks"))
 }
 
+func drawHiveJob(t *rapid.T) *job.Job {
+	j := drawJob(t)
+	j.Query = &job.Query{Version: "1.2.1", Plan: rapid.SampledFrom([]string{"", "garbled", joinPlan("(a > 1)", doubleKey)}).Draw(t, "plan")}
+	return j
+}
+
+func drawAnyJob(t *rapid.T) *job.Job {
+	return rapid.OneOf(rapid.Custom(drawJob), rapid.Custom(drawHiveJob)).Draw(t, "job")
+}
+
 func TestSavingsNeverExceedTheJob(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		j := drawJob(t)
+		j := drawAnyJob(t)
 		d := analyzer.Analyze(j)
 		total := *d.UnexplainedMS
 		for _, f := range d.Findings {
@@ -50,7 +60,7 @@ func TestSavingsNeverExceedTheJob(t *testing.T) {
 
 func TestEveryRuleIsAccountedForOnce(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		d := analyzer.Analyze(drawJob(t))
+		d := analyzer.Analyze(drawHiveJob(t))
 		for _, rule := range analyzer.Rules() {
 			places := []bool{
 				slices.ContainsFunc(d.Findings, func(f analyzer.Finding) bool { return f.Rule == rule.ID }),
@@ -83,7 +93,7 @@ func TestAnyEvidenceGivesADiagnosis(t *testing.T) {
 	number := rapid.SampledFrom([]int64{0, -1, 1, 7000, submitMS, submitMS + 60_000, submitMS + 9_000_000, 1 << 62})
 	state := rapid.SampledFrom([]job.State{job.Succeeded, job.Failed, job.Killed, job.Incomplete, job.Errored})
 	rapid.Check(t, func(t *rapid.T) {
-		j := withReducers(drawJob(t), [2]int64{1e5, 10}, [2]int64{1e5, 10}, [2]int64{1e7, 10})
+		j := withReducers(drawAnyJob(t), [2]int64{1e5, 10}, [2]int64{1e5, 10}, [2]int64{1e7, 10})
 		j.State, j.Uber, j.ClusterMB = state.Draw(t, "job"), rapid.Bool().Draw(t, "uber"), number.Draw(t, "cluster")
 		for a := range j.Attempts {
 			switch rapid.IntRange(0, 12).Draw(t, "damage") {
@@ -102,6 +112,7 @@ func TestAnyEvidenceGivesADiagnosis(t *testing.T) {
 			}
 		}
 		analyzer.Wanted(j)
+		analyzer.AnalyzeTimeline([]*job.Job{j, j})
 		d := analyzer.Analyze(j)
 		if _, err := json.Marshal(d); err != nil || d.Verdict == "" {
 			t.Fatal(fmt.Sprint(d.Verdict, err))

@@ -93,6 +93,9 @@ func costlyCause(costly []*sample) *cause {
 		where = "the rows of " + human.List(c.Subject.Files)
 	}
 	c.Fix = fmt.Sprintf("Find what makes %s costly (their size, a pattern that backtracks, a key with many matches), and filter or cheapen them.", where)
+	if h := st.study.hive; h != nil && h.input.Plan == nil {
+		c.Fix = "First add --explain or --plan FILE, as a join or a function in the query may be the deeper cause. " + c.Fix
+	}
 	return c
 }
 

@@ -14,6 +14,8 @@ import (
 const (
 	separator = " · "
 	maxName   = 100
+	// minUnexplainedMS is more than the noise of heartbeats.
+	minUnexplainedMS = 5000
 )
 
 // Diagnosis writes a diagnosis: why, and what to change, first.
@@ -109,6 +111,9 @@ func layOutFinding(p page, number int, f analyzer.Finding) {
 	if f.Subject.Job != "" {
 		tags = append(tags, cmp.Or(f.Subject.Stage, f.Subject.Job))
 	}
+	if strings.Contains(f.Subject.Operator, "[") && !strings.Contains(f.Summary, f.Subject.Operator) {
+		tags = append(tags, f.Subject.Operator)
+	}
 	if len(f.Explains) > 0 {
 		tags = append(tags, "explains "+strings.Join(f.Explains, ", "))
 	}
@@ -148,7 +153,7 @@ func layOutVerdict(p page, d analyzer.Diagnosis) {
 	case d.Verdict == analyzer.Incomplete:
 		p.title("No cause established. This is a partial diagnosis, not a clean bill of health.", doubtful)
 	}
-	if ms := d.UnexplainedMS; ms != nil && *ms >= 1000 && d.Verdict != analyzer.Healthy {
+	if ms := d.UnexplainedMS; ms != nil && *ms >= minUnexplainedMS && d.Verdict != analyzer.Healthy {
 		what := "Slow tasks"
 		if d.Timeline != nil {
 			what = "Slow tasks and long gaps"

@@ -36,6 +36,7 @@ class Knobs:
 class Run:
     job: str  # an application id if it is no MapReduce job
     explain: str = ""
+    console: str = ""
     slow_host: str = ""
 
 

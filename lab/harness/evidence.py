@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from . import hdfs, jobs
 from .catalog import Run
 from .cluster import HISTORY_SERVER, RESOURCE_MANAGER, ROOT, request, wait_for
-from .recording import CONF, EXPLAIN, HISTORY, LOGS, Recording, Replies
+from .recording import CONF, CONSOLE, EXPLAIN, HISTORY, LOGS, Recording, Replies
 
 
 def collect(run: Run) -> Recording:
@@ -16,6 +16,7 @@ def collect(run: Run) -> Recording:
     files = {LOGS: jobs.aggregated_logs(run.job).encode()}
     if run.explain:
         files[EXPLAIN] = run.explain.encode()
+        files[CONSOLE] = run.console.encode()
     application = _ask_resource_manager(run.job, replies)
     milliseconds = application["finishedTime"] - application["startedTime"]
     _ask(HISTORY_SERVER, "/ws/v1/history/info", replies)

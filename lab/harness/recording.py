@@ -10,6 +10,7 @@ HISTORY = "job.jhist"
 CONF = "job_conf.xml"
 LOGS = "yarn-logs.txt"
 EXPLAIN = "explain.txt"
+CONSOLE = "console.txt"
 
 _COLUMNS = ("case", "stack", "job", "seconds", "first", "never", "twin", "planted")
 

@@ -97,14 +97,22 @@ func (f facts) doubleKeyRisk(op *hiveplan.Operator, pairs []keyPair) Risk {
 			subject += " and " + pair.String()
 		}
 	}
-	r.Summary = fmt.Sprintf("The map join on %s has double keys, whose hash codes collide, so each row can search the whole hash table.", subject)
+	r.Summary = fmt.Sprintf("The map join on %s has double keys, whose hashes collide.", subject)
 	measured := false
+	var sizes []string
 	for _, small := range op.Hashed() {
 		r.SmallRows = max(r.SmallRows, estimate(small))
 		if scan := small.Source(); scan != nil && estimate(small) > 0 {
-			r.note("the hash table of %s has about %s", scan.TableName(), count(estimate(small), "row"))
+			name := scan.TableName()
+			if reference, ok := f.query.Table(name); ok && reference.Table != name {
+				name = reference.Table + " " + name
+			}
+			sizes = append(sizes, count(estimate(small), "row")+" in "+name)
 			measured = measured || scan.Rows > 1 // Hive says 1 of a table without statistics
 		}
+	}
+	if len(sizes) > 0 {
+		r.note("the plan estimates %s", strings.Join(sizes, " and "))
 	}
 	if measured && r.SmallRows < fewKeys {
 		r.Certainty = Possible
@@ -118,7 +126,7 @@ func (f facts) doubleKeyRisk(op *hiveplan.Operator, pairs []keyPair) Risk {
 		r.Certainty = Possible
 		r.note("a LOGICAL plan does not show map joins; plain EXPLAIN shows whether this becomes one")
 	}
-	r.note("whole numbers up to 2,097,152 share one hash code as doubles; larger ones collide less")
+	r.note("whole numbers up to 2,097,152 share one hash code as doubles, so each row can search the whole table")
 	r.note("%s", versionNote(f.Version, doubleHashBug, "HIVE-12354"))
 	r.Fix = castFix(pairs, false)
 	return r

@@ -33,7 +33,7 @@ def _run_query(setup: str, query: str, explain: str = "EXPLAIN") -> Run:
     job = re.search(r"Starting Job = (job_\d+_\d+)", done.stderr)
     if not job:
         raise LabError(f"Hive started no job:\n{done.stderr[-3000:]}")
-    return Run(job[1], explain=done.stdout.partition("hivevar:marker=")[0])
+    return Run(job[1], explain=done.stdout.partition("hivevar:marker=")[0], console=done.stderr)
 
 
 def _run_map_join(knobs: Knobs, styles: int, key: str = "{}") -> Run:
@@ -110,3 +110,32 @@ def wrong_join(_: Knobs) -> Run:
         "JOIN tmp_test_b b ON a.s1 = b.s1"
     )
     return _run_query(setup, query, "EXPLAIN EXTENDED")
+
+
+def _run_shuffle_join(left: list[bytes], right: bytes, join: str) -> Run:
+    setup = (
+        _external_table("clicks", "userid int, page string", left)
+        + _external_table("accounts", "userid int, country string", [right])
+        + _one_map_a_file(len(left[0]))
+        + "DROP TABLE IF EXISTS joined; SET hive.auto.convert.join=false; SET mapreduce.job.reduces=3;"
+    )
+    query = f"SELECT c.page, a.country FROM clicks c {join} accounts a ON c.userid = a.userid"
+    return _run_query(setup, f"CREATE TABLE joined AS {query}")
+
+
+@scenario("a left join whose key is NULL in 97% of the rows", Labels("reduce-skew", never="slow-host"))
+def null_key_join(knobs: Knobs) -> Run:
+    rng = random.Random(knobs.seed)
+    keys = ("" if rng.random() < 0.97 else rng.randrange(100_000) for _ in range(40 * knobs.rows))
+    clicks = "".join(f"{key}\tp\n" for key in keys).encode()
+    accounts = "".join(f"{number}\tc{number % 50}\n" for number in range(100_000)).encode()
+    return _run_shuffle_join([clicks] * 3, accounts, "LEFT JOIN")
+
+
+@scenario(
+    "a join whose six keys each have thousands of rows on both sides",
+    Labels("slow-operator", never="slow-host reduce-skew cross-join"),
+)
+def multiplying_join(knobs: Knobs) -> Run:
+    rows = "".join(f"{number % 6}\tv\n" for number in range(knobs.rows // 3)).encode()
+    return _run_shuffle_join([rows], rows, "JOIN")
