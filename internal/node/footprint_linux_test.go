@@ -1,11 +1,11 @@
 package node
 
 import (
+	"fmt"
 	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"syscall"
 	"testing"
 	"time"
 
@@ -16,7 +16,7 @@ import (
 )
 
 // BenchmarkFootprint runs `diag node` beside node_exporter with 2,000 more processes on the machine, and scrapes both
-// every 10 s. Each case takes 80 s.
+// every 10 s. All the processes wake every 2 s, and the busy ones then work for a moment. Each case takes 80 s.
 func BenchmarkFootprint(b *testing.B) {
 	exporter, err := exec.LookPath("prometheus-node-exporter")
 	if err != nil {
@@ -26,31 +26,28 @@ func BenchmarkFootprint(b *testing.B) {
 	if diag == "" {
 		b.Skip("skipped: set DIAG_BINARY to a built diag")
 	}
-	for name, waking := range map[string]int{"200-waking": 200, "all-waking": 2000} {
-		b.Run(name, func(b *testing.B) {
-			var sleepers []*exec.Cmd
-			for range 2000 {
-				sleeper, _ := start(b, "sleep", "600")
-				sleepers = append(sleepers, sleeper)
+	for _, busy := range []int{200, 2000} {
+		b.Run(fmt.Sprintf("%d-busy", busy), func(b *testing.B) {
+			for i := range 2000 {
+				if i < busy {
+					start(b, "perl", "-e", "while (sleep 2) { $n++ for 1..30000 }")
+				} else {
+					start(b, "perl", "-e", "1 while sleep 2")
+				}
 			}
 			addresses := map[string]string{"diag": freeAddress(), "exporter": freeAddress()}
 			programs := map[string]*exec.Cmd{}
 			programs["diag"], _ = start(b, diag, "node", "--listen", addresses["diag"], "--data-dir", filepath.Join(b.TempDir(), "node"))
 			programs["exporter"], _ = start(b, exporter, "--web.listen-address", addresses["exporter"])
 			run := func(scrapes int) {
-				for tick := range 5 * scrapes {
-					for _, sleeper := range sleepers[:waking] {
-						_ = sleeper.Process.Signal(syscall.SIGSTOP)
-						_ = sleeper.Process.Signal(syscall.SIGCONT)
-					}
-					time.Sleep(2 * time.Second)
+				for range scrapes {
+					time.Sleep(10 * time.Second)
 					for _, address := range addresses {
-						if tick%5 == 4 {
-							get("http://" + address + "/metrics")
-						}
+						get("http://" + address + "/metrics")
 					}
 				}
 			}
+			time.Sleep(5 * time.Second) // so that scrapes fall between samples
 			run(1)
 			began, before := time.Now(), map[string]time.Duration{}
 			for name, program := range programs {

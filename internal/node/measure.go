@@ -24,10 +24,10 @@ const (
 type Samples = wire.Samples
 
 const (
-	// scansPerInterval lets processes that live for less than an interval be seen and named.
-	scansPerInterval = 5
-	// crowd is how many running processes make a scan too costly to repeat within an interval.
-	crowd = 250
+	// maxScans in an interval let processes that live for only a part of it be seen and named.
+	maxScans = 5
+	// scanBudget is the effort that they may take together, about 30 ms of CPU. One scan is always made.
+	scanBudget = 6000
 	// maxClockStep is how far the wall clock may part from the monotonic one in an interval.
 	maxClockStep = 500 * time.Millisecond
 )
@@ -53,11 +53,12 @@ func Measure(ctx context.Context, interval time.Duration) (job.Host, error) {
 type meter struct {
 	processes *procs.Table
 	last      reading
-	crowded   bool
+	// scans is how many the next interval can afford.
+	scans int
 }
 
 func newMeter(ctx context.Context) *meter {
-	m := &meter{processes: procs.NewTable(procRoot())}
+	m := &meter{processes: procs.NewTable(procRoot()), scans: maxScans}
 	m.processes.Scan()
 	m.last = read(ctx)
 	return m
@@ -69,17 +70,16 @@ func (m *meter) next(ctx context.Context, interval time.Duration) (wire.Interval
 	if time.Since(start) > interval/2 {
 		start = time.Now() // after a hold-up, a long interval is better than one too short to measure
 	}
-	for scan := 1; scan <= scansPerInterval; scan++ {
-		if m.crowded && scan < scansPerInterval {
-			continue
-		}
+	effort := 1
+	for scan := 1; scan <= m.scans; scan++ {
 		select {
 		case <-ctx.Done():
 			return wire.Interval{}, ctx.Err()
-		case <-time.After(time.Until(start.Add(interval * time.Duration(scan) / scansPerInterval))):
+		case <-time.After(time.Until(start.Add(interval * time.Duration(scan) / time.Duration(m.scans)))):
 		}
-		m.crowded = m.processes.Scan() > crowd
+		effort += m.processes.Scan()
 	}
+	m.scans = min(max(scanBudget*m.scans/effort, 1), maxScans)
 	m.last = read(ctx)
 	elapsed := m.last.at.Sub(before.at)
 	return between(before, m.last, elapsed, m.processes.Users(elapsed))

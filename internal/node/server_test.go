@@ -22,7 +22,10 @@ import (
 )
 
 func get(url string) (status int, body string) {
-	response := testkit.Must(http.Get(url))
+	response, err := http.Get(url)
+	if err != nil {
+		panic(err)
+	}
 	defer response.Body.Close()
 	return response.StatusCode, string(testkit.Must(io.ReadAll(response.Body)))
 }

@@ -68,7 +68,7 @@ func TestAgreesWithSystemTools(t *testing.T) {
 			_, top := start(t, strings.Fields("top -b -w 200 -d 10 -n 2")...)
 			time.Sleep(150 * time.Millisecond) // top pauses before its first reading
 			_, iostat := start(t, strings.Fields("iostat -dxky 10 1")...)
-			_, sar := start(t, strings.Fields("sar -u -q LOAD,PSI -r -n DEV -d 10 1")...)
+			_, sar := start(t, strings.Fields("sar -u -q LOAD,PSI -n DEV -d 10 1")...)
 			_, pidstat := start(t, strings.Fields("pidstat -d 10 1")...)
 			host := testkit.Must(Measure(t.Context(), 10*time.Second))
 			c := comparison{t, host}
@@ -132,8 +132,11 @@ func (c comparison) withDisks(iostat, sar string) {
 			c.agree("iostat aqu-sz "+disk, value(c.host, job.DiskQueue, disk), of("aqu-sz"), 0.05)
 			c.agree("iostat rkB/s "+disk, value(c.host, job.DiskReadBytes, disk)/1024, of("rkB/s"), 100)
 			c.agree("iostat wkB/s "+disk, value(c.host, job.DiskWriteBytes, disk)/1024, of("wkB/s"), 100)
-			await := (of("r/s")*of("r_await") + of("w/s")*of("w_await")) / max(of("r/s")+of("w/s"), 0.01)
-			c.agree("iostat await "+disk, value(c.host, job.DiskAwaitMS, disk), await, 0.05)
+			// Among few requests, one at the edge of the interval decides the mean.
+			if requests := of("r/s") + of("w/s"); requests >= 20 {
+				await := (of("r/s")*of("r_await") + of("w/s")*of("w_await")) / requests
+				c.agree("iostat await "+disk, value(c.host, job.DiskAwaitMS, disk), await, 0.05)
+			}
 			c.agree("sar %util "+disk, c.percent(job.DiskBusy, disk), cell(c.T, sar, "%util", disk), 1)
 		}
 	}

@@ -10,6 +10,13 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+const (
+	// negligibleNS is the CPU time that a process may gather before its files are read again. Most wake only for moments.
+	negligibleNS = 1e6
+	// readEffort is what reading a process's files costs, where listing it and asking its clock costs 1.
+	readEffort = 7
+)
+
 // amount is CPU time and disk traffic.
 type amount struct{ ticks, bytes int64 }
 
@@ -19,7 +26,7 @@ type process struct {
 	pid    int
 	parent *process
 	identity
-	identified, ended bool
+	identified, ended, hadChild bool
 
 	// These are the kernel's totals when last read.
 	stat       stat
@@ -53,8 +60,9 @@ func NewTable(root string) *Table {
 	return &Table{reader: newReader(root), accounts: map[string]string{}, byPID: map[int]*process{}, ended: map[*process]bool{}}
 }
 
-// Scan adds what each process used since the last scan, and returns how many had run. The first scan only takes the totals.
-func (t *Table) Scan() (ran int) {
+// Scan adds what each process used since the last scan, and returns the effort that it took. The first scan only
+// takes the totals.
+func (t *Table) Scan() (effort int) {
 	pids, err := t.reader.pids()
 	if err != nil {
 		return 0
@@ -76,7 +84,7 @@ func (t *Table) Scan() (ran int) {
 	for _, p := range changed {
 		// An id that a younger process has taken over is not the parent's.
 		if parent := t.byPID[p.stat.parent]; parent != nil && oldestFirst(parent, p) < 0 {
-			p.parent = parent
+			p.parent, parent.hadChild = parent, true
 		}
 		if first {
 			p.gain, p.reapedTicks = amount{}, 0
@@ -91,7 +99,7 @@ func (t *Table) Scan() (ran int) {
 			t.identify(p)
 		}
 	}
-	return len(changed)
+	return len(pids) + readEffort*len(changed)
 }
 
 // admit adds the processes that are new, with all that they have used as their gain.
@@ -118,7 +126,8 @@ func oldestFirst(a, b *process) int {
 func (t *Table) refresh(p *process) bool {
 	p.pace, p.gain = p.gain, amount{}
 	clock := t.reader.clock(p.pid)
-	if clock != 0 && clock == p.clock {
+	// Reaping a child takes a moment, but adds much.
+	if ran := clock - p.clock; p.clock != 0 && (ran == 0 || ran > 0 && ran < negligibleNS && !p.hadChild) {
 		return false
 	}
 	now, err := t.reader.stat(p.pid)
