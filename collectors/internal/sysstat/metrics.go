@@ -17,7 +17,7 @@ const minLinkUsed = 0.005
 
 // notHardware are loop devices, RAM disks, drives for removable media and file systems on them, by name or by sar's
 // major number, and the loopback interface.
-var notHardware = regexp.MustCompile(`^((/dev/)?(loop|z?ram|fd|sr|scd)\d+|dev(1|2|7|11)-\d+|lo|ifb\d+)$`)
+var notHardware = regexp.MustCompile(`^((/dev/)?(loop|z?ram|fd|sr|scd)\d+|dev(1|2|7|11)-\d+|/snap/.*|lo|ifb\d+)$`)
 
 // record stores every metric that a row's columns allow.
 func (p *parser) record(at interval, r row) {
@@ -26,7 +26,7 @@ func (p *parser) record(at interval, r row) {
 	switch {
 	case r.has("idle"):
 		if isNumber(device) { // one core; the word for all of them is translated
-			p.sar.cores = max(p.sar.cores, atoi(device)+1)
+			p.sar.cores = max(p.sar.cores, min(atoi(device), maxCores)+1)
 			return
 		}
 		device = ""
@@ -66,7 +66,7 @@ func (p *parser) record(at interval, r row) {
 	}
 }
 
-// memoryUsed does not trust kbmemused alone, which counts the caches before sysstat 11.7.4 and not after.
+// memoryUsed does not trust kbmemused alone, which counts the caches in old versions and not in new ones.
 func memoryUsed(r row) float64 {
 	if r.has("available") {
 		return 1 - r.get("available")*r.get("used share")/r.get("used")

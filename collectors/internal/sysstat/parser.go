@@ -17,7 +17,7 @@ const (
 	toolTop    = "top"
 )
 
-// banner starts a run of sar or iostat: the kernel, the host, the date and, since sysstat 8.1, the machine and its cores.
+// banner starts a run of sar or iostat: the kernel, the host, the date and, in all but old versions, the machine and its cores.
 var banner = regexp.MustCompile(`^Linux\s+\d\S*\s+\((\S+)\)\s+([^_(]+)(?:_\S*\s*)?(?:\((\d{1,5})\s)?`)
 
 // parser hands each line to the tool whose header came last.

@@ -9,7 +9,7 @@ import (
 // sarRun is the state of sar's text since the last banner.
 type sarRun struct {
 	table table
-	// kind tells the current table from the others, by the first header that we read.
+	// kind tells the current table from the others, by the headers that we read.
 	kind string
 	// reached is the last time in each kind of table. Each keeps its own, as sar -f goes through the day once for each.
 	reached map[string]time.Time
@@ -19,7 +19,8 @@ type sarRun struct {
 }
 
 func isSarHeader(fields []string) bool {
-	return len(newTable(fields).places) > 0 && !slices.ContainsFunc(fields, isNumber)
+	telling := func(header string) bool { return columns[header].quantity != "" && strings.ContainsAny(header, "%/-") }
+	return slices.ContainsFunc(fields, telling) && !slices.ContainsFunc(fields, isNumber)
 }
 
 // readSar takes the lines that start with a time, which leaves out the averages in any language. A header has the time at
@@ -37,14 +38,14 @@ func (p *parser) readSar(line string) bool {
 		run.table = table{}
 	case !slices.ContainsFunc(fields, isNumber):
 		run.table = newTable(fields)
-		known := slices.IndexFunc(fields, func(header string) bool { return columns[header].quantity != "" })
-		if known < 0 {
+		known := slices.DeleteFunc(slices.Clone(fields), func(header string) bool { return columns[header].quantity == "" })
+		if len(known) == 0 {
 			return false
 		}
 		if run.reached == nil {
 			run.reached = map[string]time.Time{}
 		}
-		p.tool, run.kind = toolSar, fields[known]
+		p.tool, run.kind = toolSar, strings.Join(known, " ")
 		run.at = interval{shelf: shelf{tool: toolSar, undated: p.day.IsZero()}, to: now.following(run.reached[run.kind], p.firstDay())}
 	case p.tool != toolSar:
 		return false

@@ -14,6 +14,8 @@ const (
 	maxDelay = 15 * time.Minute
 	// instant is the interval given to a frame that follows no other.
 	instant = time.Second
+	// maxCores is the most that Linux supports.
+	maxCores = 8192
 )
 
 // top translates its labels but keeps their order, so the summary is read by position.
@@ -34,7 +36,7 @@ var (
 	loadAverage = regexp.MustCompile(`(\d+[.,]\d\d),?\s+\d+[.,]\d\d,?\s+\d+[.,]\d\d$`)
 	cpuLabel    = regexp.MustCompile(`(?i)%?cpu(\(s\)|\d+)?\s*:`)
 	// figure is a number and its label. A plus stands for a last digit that did not fit.
-	figure = regexp.MustCompile(`(\d+(?:[.,]\d+)?[kmg]?)(\+|%?\s|%)\s*([^\s\d,]+)`)
+	figure = regexp.MustCompile(`(\d+(?:[.,]\d+)?[kmg]?)(\+|%?\s|%)\s*[^\s\d,]`)
 )
 
 // topRun is the state of top's frames.
@@ -79,27 +81,27 @@ func (p *parser) readTop(line string) bool {
 		f.perCore = isNumber(labels[0][1])
 		f.sinceBoot = p.top.at.first && line[0] != '%'
 		for _, part := range cpuLabel.Split(line, -1) {
-			if shares, _ := figures(part, percent); len(shares) >= cpuSteal { // the oldest have no steal
+			if shares := figures(part, percent); len(shares) >= cpuSteal && len(f.cpus) < maxCores { // the oldest have no steal
 				f.cpus = append(f.cpus, append(shares, math.NaN())[:cpuStates])
 			}
 		}
 		return true
 	}
-	if sizes, label := figures(line, kB); len(sizes) == 4 && f.cpus != nil && len(f.memory) < 8 {
-		f.memory, f.hasAvailable = append(f.memory, sizes...), f.hasAvailable || strings.Contains(label, "/") // buff/cache
+	if sizes := figures(line, kB); (len(sizes) == 4 || len(sizes) == 8) && f.cpus != nil && len(f.memory) < 8 {
+		f.memory, f.hasAvailable = append(f.memory, sizes...), f.hasAvailable || strings.Contains(line, "/") // buff/cache
 		return true
 	}
 	return false
 }
 
-func figures(text string, scale float64) (values []float64, lastLabel string) {
+func figures(text string, scale float64) (values []float64) {
 	for _, match := range figure.FindAllStringSubmatch(text, -1) {
 		if match[2] == "+" {
 			match[1] += "0"
 		}
-		values, lastLabel = append(values, number(match[1], scale)), match[3]
+		values = append(values, number(match[1], scale))
 	}
-	return values, lastLabel
+	return values
 }
 
 func (p *parser) startFrame(now clock, line string) {
