@@ -28,6 +28,8 @@ type JobSummary struct {
 	KilledAttempts *int64         `json:"killed_attempts"`
 	Hosts          []string       `json:"hosts"`
 	Stages         []StageSummary `json:"stages"`
+	// CriticalPath is the tasks that decided when the job ended, first to last.
+	CriticalPath []string `json:"critical_path"`
 }
 
 // Phases splits the time from submission to finish.

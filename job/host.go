@@ -76,7 +76,15 @@ type Usage struct {
 	Container string
 	// Cores is CPU time divided by the interval.
 	Cores float64
-	// DiskBytes is the bytes read and written per second.
+	// DiskBytes is the bytes read and written per second. Other accounts' read 0 unless the sampler is root.
 	DiskBytes   float64
 	MemoryBytes int64
+}
+
+// Node is what YARN has against a worker. State and Health are as of the diagnosis, not of the job.
+type Node struct {
+	// State is empty for a running node, and otherwise such as UNHEALTHY or LOST.
+	State, Health string
+	// Blacklisted says that the job's master stopped using it.
+	Blacklisted bool
 }

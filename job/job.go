@@ -45,6 +45,10 @@ type Job struct {
 	Query *Query
 	// Logs is keyed by container.
 	Logs map[string]Log
+	// Hosts has the samples of some workers, by the master's clock, and Nodes what YARN has against any of them. Both are
+	// keyed by Place.Host.
+	Hosts map[string]Host
+	Nodes map[string]Node
 	// ClusterMB is the memory of all workers together, or 0.
 	ClusterMB int64
 	Sources   []Source

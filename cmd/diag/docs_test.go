@@ -67,6 +67,8 @@ func TestJSONFitsTheCommittedSchemas(t *testing.T) {
 			diagnoses = append(diagnoses, []string{"job", r.Folder})
 		}
 	}
+	hive := testkit.Own(t, "h2-wrong-join").Folder
+	diagnoses = append(diagnoses, []string{"plan", hive + "/explain.txt"}, []string{"query", hive, hive})
 	for name, c := range map[string]struct {
 		schema *jsonschema.Schema
 		runs   [][]string

@@ -42,14 +42,14 @@ func (a *app) rootCommand() *cobra.Command {
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
 	a.flags = root.PersistentFlags()
-	a.flags.String("format", "", "write the result as text, json or markdown (default text)")
+	a.flags.String("format", "", "write the result as text, json, markdown or html (default text)")
 	a.flags.String("config", "", "the config `FILE` (default ~/.config/diag/config.yaml, then /etc/diag/config.yaml)")
 	a.flags.String("cluster", "", "the `NAME` of a cluster in the config file (default the first)")
 	for _, setting := range config.Settings {
 		a.flags.String(setting.Name, "", setting.Usage)
 	}
 	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages ", ".FlagUsagesWrapped 80 "))
-	root.AddCommand(a.jobCommand(), a.jobsCommand(), a.queryCommand(), a.planCommand(), a.checkCommand(), a.rulesCommand(), a.demoCommand())
+	root.AddCommand(a.jobCommand(), a.jobsCommand(), a.queryCommand(), a.planCommand(), a.nodeCommand(), a.checkCommand(), a.rulesCommand(), a.demoCommand())
 	return root
 }
 

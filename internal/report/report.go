@@ -1,4 +1,4 @@
-// Package report writes results as text, Markdown or JSON. Whatever a job's author wrote stays text in each.
+// Package report writes results as text, Markdown, HTML or JSON. Whatever a job's author wrote stays text in each.
 package report
 
 import (
@@ -18,10 +18,11 @@ const (
 	Text     Format = "text"
 	JSON     Format = "json"
 	Markdown Format = "markdown"
+	HTML     Format = "html"
 )
 
 // Formats lists them all.
-var Formats = []Format{Text, JSON, Markdown}
+var Formats = []Format{Text, JSON, Markdown, HTML}
 
 // Writer writes results in one format.
 type Writer struct {

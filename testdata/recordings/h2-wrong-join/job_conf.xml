@@ -1,7 +1,10 @@
 <?xml version="1.0" encoding="UTF-8" standalone="no"?><configuration>
 <property><name>yarn.log-aggregation-enable</name><value>true</value><source>yarn-site.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.job.speculative.retry-after-speculate</name><value>15000</value><source>mapred-default.xml</source><source>job.xml</source></property>
 <property><name>yarn.scheduler.minimum-allocation-mb</name><value>256</value><source>yarn-site.xml</source><source>job.xml</source></property>
 <property><name>mapreduce.map.memory.mb</name><value>1024</value><source>mapred-site.xml</source><source>job.xml</source></property>
+<property><name>yarn.resourcemanager.webapp.address</name><value>${yarn.resourcemanager.hostname}:8088</value><source>yarn-default.xml</source><source>job.xml</source></property>
+<property><name>hive.current.database</name><value>default</value><source>programatically</source><source>job.xml</source></property>
 <property><name>mapred.mapper.new-api</name><value>false</value><source>programatically</source><source>job.xml</source></property>
 <property><name>mapreduce.job.user.name</name><value>etl</value><source>programatically</source></property>
 <property><name>hive.execution.engine</name><value>mr</value><source>programatically</source><source>job.xml</source></property>
@@ -9,7 +12,10 @@
 <property><name>hive.optimize.remove.identity.project</name><value>true</value><source>programatically</source><source>org.apache.hadoop.hive.conf.LoopingByteArrayInputStream@23a5fd2</source><source>job.xml</source></property>
 <property><name>mapreduce.task.io.sort.factor</name><value>10</value><source>mapred-default.xml</source><source>job.xml</source></property>
 <property><name>mapreduce.job.reduces</name><value>1</value><source>programatically</source><source>job.xml</source></property>
+<property><name>yarn.nodemanager.vmem-check-enabled</name><value>false</value><source>yarn-site.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.job.counters.max</name><value>120</value><source>mapred-default.xml</source><source>job.xml</source></property>
 <property><name>mapreduce.job.running.reduce.limit</name><value>0</value><source>mapred-default.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.job.classloader</name><value>false</value><source>mapred-default.xml</source><source>job.xml</source></property>
 <property><name>mapreduce.input.fileinputformat.list-status.num-threads</name><value>1</value><source>mapred-default.xml</source><source>job.xml</source></property>
 <property><name>hive.exec.dynamic.partition</name><value>true</value><source>programatically</source><source>org.apache.hadoop.hive.conf.LoopingByteArrayInputStream@23a5fd2</source><source>job.xml</source></property>
 <property><name>mapreduce.map.output.compress</name><value>false</value><source>mapred-default.xml</source><source>job.xml</source></property>
@@ -19,34 +25,45 @@
 <property><name>mapreduce.job.reduce.slowstart.completedmaps</name><value>1.0</value><source>mapred-site.xml</source><source>job.xml</source></property>
 <property><name>mapreduce.output.fileoutputformat.compress.type</name><value>RECORD</value><source>mapred-default.xml</source><source>job.xml</source></property>
 <property><name>mapreduce.reduce.shuffle.parallelcopies</name><value>5</value><source>mapred-default.xml</source><source>job.xml</source></property>
+<property><name>yarn.nodemanager.resource.memory-mb</name><value>1536</value><source>yarn-site.xml</source><source>job.xml</source></property>
 <property><name>mapreduce.output.fileoutputformat.compress.codec</name><value>org.apache.hadoop.io.compress.DefaultCodec</value><source>mapred-default.xml</source><source>job.xml</source></property>
 <property><name>mapreduce.job.running.map.limit</name><value>0</value><source>mapred-default.xml</source><source>job.xml</source></property>
 <property><name>mapreduce.job.queuename</name><value>default</value><source>mapred-default.xml</source><source>job.xml</source></property>
+<property><name>hive.jar.path</name><value>/srv/diag-lab________/stack2/hive/hive-exec-1.2.1.jar</value><source>file:/srv/diag-lab________/stack2/conf/client/hive-site.xml</source><source>job.xml</source></property>
 <property><name>yarn.app.mapreduce.am.staging-dir</name><value>/tmp/hadoop-yarn/staging</value><source>mapred-default.xml</source><source>job.xml</source></property>
-<property><name>hive.query.id</name><value>root_20261225202755_c93df278-a955-4f1a-adf8-26ac0a275675</value><source>programatically</source><source>job.xml</source></property>
+<property><name>mapreduce.reduce.shuffle.fetch.retry.enabled</name><value>${yarn.nodemanager.recovery.enabled}</value><source>mapred-default.xml</source><source>job.xml</source></property>
+<property><name>hive.query.id</name><value>root_20261225211059_ccf4b496-5be7-4ef4-88ea-0944e1715dd9</value><source>programatically</source><source>job.xml</source></property>
 <property><name>mapreduce.task.io.sort.mb</name><value>100</value><source>mapred-default.xml</source><source>job.xml</source></property>
 <property><name>hive.exec.dynamic.partition.mode</name><value>strict</value><source>programatically</source><source>org.apache.hadoop.hive.conf.LoopingByteArrayInputStream@23a5fd2</source><source>job.xml</source></property>
 <property><name>hive.merge.mapredfiles</name><value>false</value><source>programatically</source><source>org.apache.hadoop.hive.conf.LoopingByteArrayInputStream@23a5fd2</source><source>job.xml</source></property>
 <property><name>hive.exec.parallel</name><value>false</value><source>programatically</source><source>org.apache.hadoop.hive.conf.LoopingByteArrayInputStream@23a5fd2</source><source>job.xml</source></property>
+<property><name>mapreduce.job.speculative.speculative-cap-total-tasks</name><value>0.01</value><source>mapred-default.xml</source><source>job.xml</source></property>
 <property><name>hive.exec.reducers.bytes.per.reducer</name><value>256000000</value><source>programatically</source><source>org.apache.hadoop.hive.conf.LoopingByteArrayInputStream@23a5fd2</source><source>job.xml</source></property>
 <property><name>mapred.partitioner.class</name><value>org.apache.hadoop.hive.ql.io.DefaultHivePartitioner</value><source>programatically</source><source>job.xml</source></property>
 <property><name>mapreduce.input.fileinputformat.split.minsize.per.rack</name><value>1</value><source>programatically</source><source>org.apache.hadoop.hive.conf.LoopingByteArrayInputStream@23a5fd2</source><source>job.xml</source></property>
+<property><name>yarn.nodemanager.resource.cpu-vcores</name><value>8</value><source>yarn-default.xml</source><source>job.xml</source></property>
 <property><name>hive.exec.compress.output</name><value>false</value><source>programatically</source><source>org.apache.hadoop.hive.conf.LoopingByteArrayInputStream@23a5fd2</source><source>job.xml</source></property>
 <property><name>yarn.scheduler.maximum-allocation-mb</name><value>8192</value><source>yarn-default.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.job.speculative.minimum-allowed-tasks</name><value>10</value><source>mapred-default.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.job.reducer.preempt.delay.sec</name><value>0</value><source>mapred-default.xml</source><source>job.xml</source></property>
 <property><name>mapreduce.job.userlog.retain.hours</name><value>24</value><source>mapred-default.xml</source><source>job.xml</source></property>
 <property><name>mapred.output.format.class</name><value>org.apache.hadoop.hive.ql.io.HiveOutputFormatImpl</value><source>programatically</source><source>job.xml</source></property>
+<property><name>yarn.resourcemanager.scheduler.class</name><value>org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler</value><source>yarn-default.xml</source><source>job.xml</source></property>
 <property><name>mapreduce.map.java.opts</name><value>-Xmx700m -XX:+UseSerialGC -XX:TieredStopAtLevel=1</value><source>mapred-site.xml</source><source>job.xml</source></property>
 <property><name>mapreduce.input.fileinputformat.inputdir</name><value>hdfs://127.0.0.1:8020/data/tmp_test_a</value><source>programatically</source><source>job.xml</source></property>
+<property><name>mapreduce.job.speculative.retry-after-no-speculate</name><value>1000</value><source>mapred-default.xml</source><source>job.xml</source></property>
 <property><name>mapreduce.map.cpu.vcores</name><value>1</value><source>mapred-default.xml</source><source>job.xml</source></property>
 <property><name>mapreduce.map.output.key.class</name><value>org.apache.hadoop.hive.ql.io.HiveKey</value><source>programatically</source><source>job.xml</source></property>
-<property><name>mapreduce.workflow.id</name><value>hive_root_20261225202755_c93df278-a955-4f1a-adf8-26ac0a275675</value><source>programatically</source><source>job.xml</source></property>
+<property><name>mapreduce.reduce.shuffle.retry-delay.max.ms</name><value>60000</value><source>mapred-default.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.workflow.id</name><value>hive_root_20261225211059_ccf4b496-5be7-4ef4-88ea-0944e1715dd9</value><source>programatically</source><source>job.xml</source></property>
 <property><name>hive.query.string</name><value> SELECT a.s1, b.s2 FROM (SELECT s2, max(s1) AS s1 FROM tmp_test_a GROUP BY s2) a JOIN tmp_test_b b ON a.s1 = b.s1</value><source>programatically</source><source>job.xml</source></property>
 <property><name>mapreduce.task.timeout</name><value>600000</value><source>mapred-default.xml</source><source>job.xml</source></property>
 <property><name>mapreduce.reduce.shuffle.input.buffer.percent</name><value>0.70</value><source>mapred-default.xml</source><source>job.xml</source></property>
-<property><name>mapreduce.job.cache.files</name><value>hdfs://127.0.0.1:8020/tmp/hive/etl/df8896e2-d4d6-43c3-ba8d-35b99c67d739/hive_2026-12-25_20-27-55_592_2149999479907060721-1/-mr-10007/e2c55c7a-4a90-4799-a354-c7af6bda0faf/map.xml#map.xml,hdfs://127.0.0.1:8020/tmp/hive/etl/df8896e2-d4d6-43c3-ba8d-35b99c67d739/hive_2026-12-25_20-27-55_592_2149999479907060721-1/-mr-10007/e2c55c7a-4a90-4799-a354-c7af6bda0faf/reduce.xml#reduce.xml</value><source>programatically</source><source>job.xml</source></property>
+<property><name>mapreduce.job.cache.files</name><value>hdfs://127.0.0.1:8020/tmp/hive/etl/d8275b41-8596-42ba-80c0-3688f8602ee8/hive_2026-12-25_21-10-59_604_8378223436276907072-1/-mr-10007/a4ce3456-2076-4579-b6d5-e33eb29d4b54/map.xml#map.xml,hdfs://127.0.0.1:8020/tmp/hive/etl/d8275b41-8596-42ba-80c0-3688f8602ee8/hive_2026-12-25_21-10-59_604_8378223436276907072-1/-mr-10007/a4ce3456-2076-4579-b6d5-e33eb29d4b54/reduce.xml#reduce.xml</value><source>programatically</source><source>job.xml</source></property>
 <property><name>mapreduce.job.maps</name><value>1</value><source>programatically</source><source>job.xml</source></property>
 <property><name>mapreduce.reduce.maxattempts</name><value>4</value><source>mapred-default.xml</source><source>job.xml</source></property>
-<property><name>mapreduce.job.dir</name><value>/tmp/hadoop-yarn/staging/etl/.staging/job_1798230310330_0006</value><source>programatically</source><source>job.xml</source></property>
+<property><name>mapreduce.job.dir</name><value>/tmp/hadoop-yarn/staging/etl/.staging/job_1798232511564_0005</value><source>programatically</source><source>job.xml</source></property>
+<property><name>mapreduce.job.acl-view-job</name><value> </value><source>mapred-default.xml</source><source>job.xml</source></property>
 <property><name>mapreduce.job.map.output.collector.class</name><value>org.apache.hadoop.mapred.MapTask$MapOutputBuffer</value><source>mapred-default.xml</source><source>job.xml</source></property>
 <property><name>dfs.blocksize</name><value>33554432</value><source>hdfs-site.xml</source><source>job.xml</source></property>
 <property><name>mapred.mapper.class</name><value>org.apache.hadoop.hive.ql.exec.mr.ExecMapper</value><source>programatically</source><source>job.xml</source></property>
@@ -54,9 +71,11 @@
 <property><name>mapreduce.map.output.value.class</name><value>org.apache.hadoop.io.BytesWritable</value><source>programatically</source><source>job.xml</source></property>
 <property><name>mapreduce.map.output.compress.codec</name><value>org.apache.hadoop.io.compress.DefaultCodec</value><source>mapred-default.xml</source><source>job.xml</source></property>
 <property><name>hive.mapjoin.hybridgrace.memcheckfrequency</name><value>1024</value><source>programatically</source><source>org.apache.hadoop.hive.conf.LoopingByteArrayInputStream@23a5fd2</source><source>job.xml</source></property>
-<property><name>hive.exec.plan</name><value>hdfs://127.0.0.1:8020/tmp/hive/etl/df8896e2-d4d6-43c3-ba8d-35b99c67d739/hive_2026-12-25_20-27-55_592_2149999479907060721-1/-mr-10007/e2c55c7a-4a90-4799-a354-c7af6bda0faf</value><source>programatically</source><source>job.xml</source></property>
+<property><name>hive.exec.plan</name><value>hdfs://127.0.0.1:8020/tmp/hive/etl/d8275b41-8596-42ba-80c0-3688f8602ee8/hive_2026-12-25_21-10-59_604_8378223436276907072-1/-mr-10007/a4ce3456-2076-4579-b6d5-e33eb29d4b54</value><source>programatically</source><source>job.xml</source></property>
 <property><name>hive.join.emit.interval</name><value>1000</value><source>programatically</source><source>org.apache.hadoop.hive.conf.LoopingByteArrayInputStream@23a5fd2</source><source>job.xml</source></property>
+<property><name>yarn.resourcemanager.hostname</name><value>127.0.0.1</value><source>yarn-site.xml</source><source>job.xml</source></property>
 <property><name>mapreduce.jobhistory.webapp.address</name><value>127.0.0.1:19888</value><source>mapred-site.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.job.speculative.slowtaskthreshold</name><value>1.0</value><source>mapred-default.xml</source><source>job.xml</source></property>
 <property><name>mapreduce.map.sort.spill.percent</name><value>0.80</value><source>mapred-default.xml</source><source>job.xml</source></property>
 <property><name>hive.optimize.index.filter</name><value>false</value><source>programatically</source><source>org.apache.hadoop.hive.conf.LoopingByteArrayInputStream@23a5fd2</source><source>job.xml</source></property>
 <property><name>mapreduce.job.ubertask.maxreduces</name><value>1</value><source>mapred-default.xml</source><source>job.xml</source></property>
@@ -66,16 +85,21 @@
 <property><name>mapreduce.reduce.merge.inmem.threshold</name><value>1000</value><source>mapred-default.xml</source><source>job.xml</source></property>
 <property><name>yarn.app.mapreduce.am.resource.mb</name><value>512</value><source>mapred-site.xml</source><source>job.xml</source></property>
 <property><name>mapreduce.reduce.memory.mb</name><value>1024</value><source>mapred-site.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.job.maxtaskfailures.per.tracker</name><value>3</value><source>mapred-default.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.job.split.metainfo.maxsize</name><value>10000000</value><source>mapred-default.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.reduce.shuffle.read.timeout</name><value>180000</value><source>mapred-default.xml</source><source>job.xml</source></property>
 <property><name>mapred.input.format.class</name><value>org.apache.hadoop.hive.ql.io.CombineHiveInputFormat</value><source>programatically</source><source>job.xml</source></property>
 <property><name>hive.auto.convert.join.noconditionaltask</name><value>true</value><source>programatically</source><source>org.apache.hadoop.hive.conf.LoopingByteArrayInputStream@23a5fd2</source><source>job.xml</source></property>
 <property><name>mapreduce.input.fileinputformat.input.dir.recursive</name><value>false</value><source>programatically</source><source>org.apache.hadoop.hive.conf.LoopingByteArrayInputStream@23a5fd2</source><source>job.xml</source></property>
 <property><name>hive.input.format.sorted</name><value>false</value><source>programatically</source><source>job.xml</source></property>
 <property><name>dfs.replication</name><value>3</value><source>hdfs-site.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.job.reducer.unconditional-preempt.delay.sec</name><value>300</value><source>mapred-default.xml</source><source>job.xml</source></property>
 <property><name>mapreduce.reduce.cpu.vcores</name><value>1</value><source>mapred-default.xml</source><source>job.xml</source></property>
 <property><name>mapreduce.reduce.speculative</name><value>true</value><source>programatically</source><source>job.xml</source></property>
 <property><name>mapreduce.reduce.shuffle.merge.percent</name><value>0.66</value><source>mapred-default.xml</source><source>job.xml</source></property>
 <property><name>mapreduce.job.ubertask.enable</name><value>false</value><source>mapred-default.xml</source><source>job.xml</source></property>
 <property><name>hive.merge.mapfiles</name><value>true</value><source>programatically</source><source>org.apache.hadoop.hive.conf.LoopingByteArrayInputStream@23a5fd2</source><source>job.xml</source></property>
+<property><name>yarn.resourcemanager.am.max-attempts</name><value>2</value><source>yarn-default.xml</source><source>job.xml</source></property>
 <property><name>yarn.app.mapreduce.am.command-opts</name><value>-Xmx300m -XX:+UseSerialGC -XX:TieredStopAtLevel=1</value><source>mapred-site.xml</source><source>job.xml</source></property>
 <property><name>mapreduce.input.fileinputformat.split.minsize.per.node</name><value>1</value><source>programatically</source><source>org.apache.hadoop.hive.conf.LoopingByteArrayInputStream@23a5fd2</source><source>job.xml</source></property>
 <property><name>hive.optimize.skewjoin</name><value>false</value><source>programatically</source><source>org.apache.hadoop.hive.conf.LoopingByteArrayInputStream@23a5fd2</source><source>job.xml</source></property>
@@ -89,12 +113,14 @@
 <property><name>hive.auto.convert.join</name><value>true</value><source>programatically</source><source>org.apache.hadoop.hive.conf.LoopingByteArrayInputStream@23a5fd2</source><source>job.xml</source></property>
 <property><name>mapreduce.job.name</name><value>SELECT a.s1, b.s2 FROM (SELECT s2, ma...b.s1(Stage-1)</value><source>programatically</source><source>job.xml</source></property>
 <property><name>mapreduce.map.speculative</name><value>false</value><source>mapred-site.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.reduce.shuffle.fetch.retry.interval-ms</name><value>1000</value><source>mapred-default.xml</source><source>job.xml</source></property>
 <property><name>mapreduce.workflow.adjacency.Stage-5</name><value>Stage-4</value><source>programatically</source><source>job.xml</source></property>
 <property><name>mapreduce.workflow.adjacency.Stage-1</name><value>Stage-5</value><source>programatically</source><source>job.xml</source></property>
 <property><name>mapred.reducer.new-api</name><value>false</value><source>programatically</source><source>job.xml</source></property>
 <property><name>mapreduce.job.output.value.class</name><value>org.apache.hadoop.io.Text</value><source>programatically</source><source>job.xml</source></property>
 <property><name>hive.auto.convert.join.noconditionaltask.size</name><value>10000000</value><source>programatically</source><source>org.apache.hadoop.hive.conf.LoopingByteArrayInputStream@23a5fd2</source><source>job.xml</source></property>
 <property><name>hive.exec.compress.intermediate</name><value>false</value><source>programatically</source><source>org.apache.hadoop.hive.conf.LoopingByteArrayInputStream@23a5fd2</source><source>job.xml</source></property>
+<property><name>mapreduce.reduce.shuffle.connect.timeout</name><value>180000</value><source>mapred-default.xml</source><source>job.xml</source></property>
 <property><name>mapreduce.am.max-attempts</name><value>2</value><source>mapred-default.xml</source><source>job.xml</source></property>
 <property><name>mapreduce.input.fileinputformat.split.minsize</name><value>1</value><source>mapred-default.xml</source><source>job.xml</source></property>
 <property><name>mapreduce.map.maxattempts</name><value>4</value><source>mapred-default.xml</source><source>job.xml</source></property>
@@ -112,9 +138,12 @@
 <property><name>hive.input.format</name><value>org.apache.hadoop.hive.ql.io.CombineHiveInputFormat</value><source>programatically</source><source>org.apache.hadoop.hive.conf.LoopingByteArrayInputStream@23a5fd2</source><source>job.xml</source></property>
 <property><name>mapreduce.job.output.key.class</name><value>org.apache.hadoop.io.Text</value><source>programatically</source><source>job.xml</source></property>
 <property><name>mapreduce.output.fileoutputformat.compress</name><value>false</value><source>mapred-default.xml</source><source>job.xml</source></property>
+<property><name>yarn.nodemanager.pmem-check-enabled</name><value>true</value><source>yarn-default.xml</source><source>job.xml</source></property>
 <property><name>mapreduce.reduce.java.opts</name><value>-Xmx700m -XX:+UseSerialGC -XX:TieredStopAtLevel=1</value><source>mapred-site.xml</source><source>job.xml</source></property>
 <property><name>hive.exec.reducers.max</name><value>1009</value><source>programatically</source><source>org.apache.hadoop.hive.conf.LoopingByteArrayInputStream@23a5fd2</source><source>job.xml</source></property>
 <property><name>mapreduce.input.fileinputformat.split.maxsize</name><value>256000000</value><source>programatically</source><source>org.apache.hadoop.hive.conf.LoopingByteArrayInputStream@23a5fd2</source><source>job.xml</source></property>
+<property><name>mapreduce.job.speculative.speculative-cap-running-tasks</name><value>0.1</value><source>mapred-default.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.reduce.shuffle.fetch.retry.timeout-ms</name><value>30000</value><source>mapred-default.xml</source><source>job.xml</source></property>
 <property><name>hive.mapjoin.optimized.hashtable</name><value>true</value><source>programatically</source><source>org.apache.hadoop.hive.conf.LoopingByteArrayInputStream@23a5fd2</source><source>job.xml</source></property>
 <property><name>mapreduce.fileoutputcommitter.algorithm.version</name><value>1</value><source>mapred-default.xml</source><source>job.xml</source></property>
 <property><name>hive.map.aggr</name><value>true</value><source>programatically</source><source>org.apache.hadoop.hive.conf.LoopingByteArrayInputStream@23a5fd2</source><source>job.xml</source></property>
