@@ -8,6 +8,8 @@ import (
 	"io"
 	"strings"
 	"unicode"
+
+	"diag/internal/report/picture"
 )
 
 // Format is a way to write a result.
@@ -30,9 +32,11 @@ type Writer struct {
 	Format Format
 	// Color allows colour in text.
 	Color bool
+	// pictures go on an HTML page, between the findings and the rest.
+	pictures *picture.Set
 }
 
-// page is what a result is laid out on, so that each layout is written once for both text and Markdown.
+// page is what a result is laid out on, so that each layout is written once for text, Markdown and HTML.
 type page interface {
 	// title starts the page, and heading a part of it.
 	title(text string, mood mood)
@@ -48,7 +52,6 @@ type page interface {
 	definitions(rows [][2]string)
 	// table is short cells. The last column gives way when room is short.
 	table(header []string, rows [][]string)
-	String() string
 }
 
 // mood is how a piece of text should strike the reader.
@@ -62,10 +65,15 @@ const (
 )
 
 func (w Writer) write(value any, layout func(page)) error {
-	var p page = &textPage{color: w.Color}
+	var p interface {
+		page
+		fmt.Stringer
+	} = &textPage{color: w.Color}
 	switch w.Format {
 	case JSON:
 		return writeJSON(w.Out, value)
+	case HTML:
+		return writeHTML(w.Out, layout, w.pictures)
 	case Markdown:
 		p = &markdownPage{}
 	}
@@ -76,6 +84,9 @@ func (w Writer) write(value any, layout func(page)) error {
 
 // unsafe reports whether a terminal or an editor would act on the character instead of showing it.
 func unsafe(r rune) bool {
+	if ' ' <= r && r <= '~' {
+		return false // most of a large page
+	}
 	return r != '\n' && unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }
 
