@@ -25,7 +25,7 @@ func analyze(j *job.Job) (Diagnosis, []*cause) {
 	}
 	kept, unexplained := s.price(causes)
 	d := conclude(kept, outcomes)
-	d.Job, d.UnexplainedMS = s.summary(), unexplained
+	d.Job, d.Hosts, d.UnexplainedMS = s.summary(), s.hostSummaries(), unexplained
 	var planWarnings []string
 	if s.hive != nil {
 		s.hive.describe(&d, kept)

@@ -58,10 +58,9 @@ type hostRecord struct {
 	coincidence float64
 }
 
-// judgeDelays returns the tasks that waited, and those that lagged on a guilty host, worst first.
-func judgeDelays(s *study) (judged delays) {
+// judgeDelays returns the tasks that waited, and those that lagged on a guilty host; and all that lagged. The worst are first.
+func judgeDelays(s *study) (judged, all delays) {
 	hosts := map[string]*hostRecord{}
-	var all delays
 	tasks := 0
 	for _, st := range s.stages {
 		peerBootMS := stats.Median(st.where(func(t *sample) bool { return t.ms <= onPaceRatio*t.byInputMS }), (*sample).bootMS)
@@ -90,9 +89,8 @@ func judgeDelays(s *study) (judged delays) {
 			h.guilt = h.judge(troubled <= max(1, len(hosts)/10))
 		}
 	}
-	judged = slices.DeleteFunc(all, func(d *delay) bool { return d.host.guilt == "" && !d.waited() })
-	slices.SortStableFunc(judged, func(a, b *delay) int { return cmp.Compare(b.ms-b.expectedMS, a.ms-a.expectedMS) })
-	return judged
+	slices.SortStableFunc(all, func(a, b *delay) int { return cmp.Compare(b.ms-b.expectedMS, a.ms-a.expectedMS) })
+	return all.where(func(d *delay) bool { return d.host.guilt != "" || d.waited() }), all
 }
 
 // paces returns those of the task's attempts that say something about their hosts.

@@ -46,6 +46,8 @@ type Diagnosis struct {
 	Plan      *PlanSummary      `json:"plan,omitempty"`
 	Operators []OperatorSummary `json:"operators,omitempty"`
 	Timeline  []TimelineJob     `json:"timeline,omitempty"`
+	// Hosts are those with samples, or of which YARN says something.
+	Hosts []HostSummary `json:"hosts,omitempty"`
 	// Findings are in rank order.
 	Findings []Finding `json:"findings"`
 	// UnexplainedMS is what slow tasks cost the job beyond all findings.
@@ -85,6 +87,8 @@ type Subject struct {
 	Job      string `json:"job,omitempty"`
 	Stage    string `json:"stage,omitempty"`
 	Operator string `json:"operator,omitempty"`
+	// Resource is what the hosts were short of, where samples show it.
+	Resource Resource `json:"resource,omitempty"`
 }
 
 // RuledOut is a cause that the evidence excludes.

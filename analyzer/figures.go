@@ -104,3 +104,17 @@ type TimelineJob struct {
 	// Critical marks the chain of jobs that decided when the whole ended.
 	Critical bool `json:"critical"`
 }
+
+// HostSummary is a worker while the job's tasks ran on it. Disk and network are its busiest device's.
+type HostSummary struct {
+	Name string `json:"name"`
+	// Source is empty without samples.
+	Source       string   `json:"source"`
+	CPUShare     *float64 `json:"cpu_share"`
+	DiskShare    *float64 `json:"disk_share"`
+	NetworkShare *float64 `json:"network_share"`
+	NetworkBytes *float64 `json:"network_bytes_rate"`
+	// Strains are what it was short of through others' work or a fault, whether or not that slowed a task.
+	Strains []Resource `json:"strains"`
+	YARN    string     `json:"yarn"`
+}

@@ -109,7 +109,7 @@ func TestACrossJoinCountsOnlyWhenItCosts(t *testing.T) {
 }
 
 func TestAHotKeyIsNamed(t *testing.T) {
-	for logged, want := range map[string]string{"[null]": "The join key NULL", "[guest]": "The join key [guest]", "": "A hot key"} {
+	for logged, want := range map[string]string{"[null]": "The join key NULL", "[guest]": "The join key [guest]", "": "Reducer 2 got 98%"} {
 		j := withReducers(hiveRun{}.job(), [2]int64{1e5, 1000}, [2]int64{1e5, 1000}, [2]int64{1e7, 1000})
 		hot := &j.Stages[1].Tasks[2].Attempts[0]
 		hot.Container = "hot"

@@ -64,30 +64,37 @@ func script(queries []probe.Query) string {
 	var lines []string
 	for _, q := range queries {
 		// Hive's clients end a statement at a semicolon, and open a string at a quote, even in a comment.
-		comment := strings.NewReplacer(";", ",", "'", "", `"`, "", "$", "", "`", "").Replace(sentence(q.Purpose) + " " + q.Note)
+		comment := strings.NewReplacer(";", ",", "'", "’", `"`, "", "$", "", "`", "").Replace(sentence(q.Purpose) + " " + q.Note)
 		lines = append(lines, "-- "+human.Clip(comment, maxMessage), q.SQL)
 	}
 	return strings.Join(slices.DeleteFunc(lines, func(line string) bool { return line == "" }), "\n")
 }
 
-// nameHotKey adds to a skewed reducer's finding what its join shows.
-func (h *hiveStudy) nameHotKey(c *cause, t *sample, hotRows float64) {
-	p := h.profiles[len(h.profiles)-1]
-	joins, log := p.ofKind(string(hiveplan.CommonJoin)), t.log()
+const nullKeyFix = "NULL matches nothing, so join only the rows whose key IS NOT NULL, and add the others with UNION ALL. " +
+	"A string that is no number becomes NULL when it is joined to one. Do not spread the rows with rand(), which loses rows when a task runs again."
+
+// explainSkew adds to a skewed reducer's finding what its join shows of the key.
+func (h *hiveStudy) explainSkew(c *cause, t *sample, hotKeyFix string) {
+	joins, log := h.profiles[len(h.profiles)-1].ofKind(string(hiveplan.CommonJoin)), t.log()
 	c.blame(h, joins)
-	// The count is logged in steps that double, so it may be half of the truth, and several keys may share the blame.
-	if float64(log.HotKeyRows) < hotRows/10 {
-		if len(joins) > 0 {
-			c.Fix = h.withHotKeyQueries(c.Fix, c.marked)
+	// The count is logged in steps that double, and several keys may share the blame.
+	logged := float64(log.HotKeyRows) >= (t.rows-t.stage.typical.rows)/10
+	// NULL hashes to 0, and a join passes its rows on at once, without counting them.
+	outer := slices.ContainsFunc(c.marked, func(op *hiveplan.Operator) bool { return strings.Contains(op.Describe(), "outer") })
+	switch key := log.HotKey; {
+	case logged:
+		if c.Fix = hotKeyFix; strings.Contains(key, "null") && strings.Trim(strings.ReplaceAll(key, "null", ""), "[], ") == "" {
+			key, c.Fix = "NULL", nullKeyFix
 		}
-		return
+		c.Summary = "The join key " + key + " is hot: " + strings.ToLower(c.Summary)
+		c.note("The join logged at least %s for that key.", human.Plural(log.HotKeyRows, "row"))
+	case len(joins) > 0 && len(log.Operators) > 0 && (outer || h.ran == nil) && t.name() == "reducer 0":
+		c.Summary += "; the hot join key may be NULL"
+		c.note("NULL keys go to reducer 0, and the join logs no count for them. Nor does it for the keys of its last table.")
+		c.Fix = h.withHotKeyQueries(nullKeyFix, c.marked)
+	case len(joins) > 0 || h.input.Plan == nil:
+		c.Fix = h.withHotKeyQueries("Most likely one key is hot. "+hotKeyFix, c.marked)
+	default:
+		c.Fix = "Look for a common value in the columns that the rows are grouped or distributed by. " + hotKeyFix
 	}
-	key := log.HotKey
-	if strings.Trim(strings.ReplaceAll(key, "null", ""), "[], ") == "" && strings.Contains(key, "null") {
-		key = "NULL"
-		c.Fix = "NULL matches nothing. Join only the rows whose key IS NOT NULL and, for an outer join, add the others with UNION ALL. " +
-			"A string that is no number becomes NULL when it is joined to one. Do not spread the rows with rand(), which loses rows when a task runs again."
-	}
-	c.Summary = strings.Replace(c.Summary, "A hot key", "The join key "+key, 1)
-	c.note("The join logged at least %s for the key %s.", human.Plural(log.HotKeyRows, "row"), key)
 }

@@ -15,7 +15,8 @@ var reduceSkew = rule{
 		Detects: "Reducers that ran long because they got at least half as much again as a typical reducer, from a hot key " +
 			"or from a partitioning that sends many keys to one place.",
 		Method: "Time spent waiting for the maps is taken off first. The count of distinct keys tells the two apart: a hot " +
-			"key adds rows and no keys, a poor partitioning adds both.",
+			"key adds rows and no keys, a poor partitioning adds both. Hive's count says nothing, so there a join's log names the key, " +
+			"or a query that lists the keys is printed.",
 		Remedy: "For a hot key, shrink it before the shuffle or split it by a hash of another column; never by rand(), which " +
 			"loses rows when a task runs again. For a poor partitioning, partition on the whole key with a well-mixed hash.",
 	},
@@ -43,7 +44,11 @@ func checkReduceSkew(s *study) outcome {
 		ordinaryRows = worst.rows // the others got nothing, although there were keys enough for all
 	}
 	switch hotRows := worst.rows - ordinaryRows; {
-	case !known(hotRows) || worst.rows < heavyRatio*st.typical.rows:
+	// Hive counts every row as a key. Without the conf, that is how its jobs look.
+	case s.hive != nil && worst.rows >= heavyRatio*st.typical.rows:
+		c.Summary = fmt.Sprintf("%s got %s of all rows", capitalized(worst.name()), human.Percent(worst.rows/totalRows))
+		s.hive.explainSkew(c, worst, hotKeyFix(s.conf, pieces(worst), worst.rows/totalRows))
+	case !known(hotRows) || s.conf == nil && worst.keys == worst.rows || worst.rows < heavyRatio*st.typical.rows:
 		c.Confidence = Likely
 		c.Summary = fmt.Sprintf("%s got %s the input of a typical reducer", someOf(heavy), human.Times(worst.load))
 		c.Fix = "Find the keys with the most data, and shrink them before the shuffle or partition on a finer key."
@@ -52,9 +57,6 @@ func checkReduceSkew(s *study) outcome {
 		c.note("It had %s against a typical %s, so the extra %s belong to one key or a few.",
 			human.Plural(worst.keys, "key"), human.Count(st.typical.keys), human.Plural(hotRows, "row"))
 		c.Fix = hotKeyFix(s.conf, pieces(worst), hotRows/totalRows)
-		if s.hive != nil {
-			s.hive.nameHotKey(c, worst, hotRows)
-		}
 	default:
 		c.Summary = fmt.Sprintf("The partitioning sent %s of all rows to %s", human.Percent(worst.rows/totalRows), worst.name())
 		c.note("It had %s against a typical %s, so no one key is to blame.", human.Plural(worst.keys, "key"), human.Count(st.typical.keys))
@@ -66,7 +68,7 @@ func checkReduceSkew(s *study) outcome {
 func hotKeyFix(conf settings, pieces int, share float64) string {
 	shrink := "add a combiner"
 	if conf.hive() {
-		shrink = "filter it out if it is NULL or a placeholder"
+		shrink = "filter it out if it is a placeholder"
 	}
 	return fmt.Sprintf("More reducers cannot help a key with %s of the rows. Either %s, or split it in %d by adding a hash of another "+
 		"column, modulo %d, to the key and merging the parts in a second step. Do not use rand(), which loses rows when a task runs again.",
@@ -83,10 +85,7 @@ func partitioningFix(conf settings, reducers int) string {
 	}
 	tryPrime := fmt.Sprintf("If the keys follow a pattern, such as multiples of %d, a prime number of reducers breaks it: %s",
 		reducers, conf.set("mapreduce.job.reduces", prime))
-	switch class := cmp.Or(conf[partitionerKey], conf[oldPartitionerKey]); {
-	case conf.hive():
-		return "Look for a common value in the columns that the rows are distributed by: a DISTINCT, a window or a SORT BY makes its rows count as many keys. " + tryPrime
-	case class != "":
+	if class := cmp.Or(conf[partitionerKey], conf[oldPartitionerKey]); class != "" {
 		return fmt.Sprintf("Make %s spread the keys evenly over the %d reducers, with a well-mixed hash of the whole key.", class, reducers)
 	}
 	return "Partition on a well-mixed hash of the whole key. " + tryPrime

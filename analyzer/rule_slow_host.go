@@ -2,41 +2,76 @@ package analyzer
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"diag/internal/human"
 )
 
 var slowHost = rule{
 	Rule: Rule{
-		ID: "slow-host", Kind: Slowness, Title: "Equal work took longer on one host",
-		Detects: "Tasks that took far longer on a host than their input and CPU time account for.",
-		Method: "Slow tasks gathering on a host is not enough, since long tasks always end up holding its slots. A host is " +
-			"blamed when its JVM start-up, which is the same work for every task, was slow too; when a task was slow in every " +
-			"step of its progress; or when more of its tasks lagged than luck explains among all the hosts compared. Tasks " +
-			"that waited on most hosts convict none. Only timings are used, so the finding does not name the resource.",
-		Remedy: "Look at the host's CPU, disks and network, or take it out of service. Speculation limits the harm meanwhile.",
+		ID: "slow-host", Kind: Slowness, Title: "A host slowed its tasks",
+		Detects: "Tasks that took far longer on a host than their input and CPU time account for. With host samples, the " +
+			"resource: CPU contention or steal, kernel time, swapping, a saturated or failing disk, a slow or lossy link.",
+		Method: "Slow tasks gathering on a host is not enough, since long tasks always end up holding its slots. Samples " +
+			"convict a host that was short of something, through others' work or a fault, while its slow tasks ran, and clear " +
+			"one that was not. Timings alone convict a host whose JVM start-up was slow too, whose task was slow in every " +
+			"step, or on which more tasks lagged than luck explains; tasks that waited on most hosts then convict none.",
+		Remedy: "Relieve the resource, or take the host out of service. Speculation limits the harm meanwhile.",
 	},
 	readsTasks: true,
 	check:      checkSlowHost,
 }
 
-func checkSlowHost(s *study) (result outcome) {
+func checkSlowHost(s *study) outcome {
+	result := outcome{causes: s.shortages()}
+	suspects := s.delays.where(func(d *delay) bool {
+		return !slices.ContainsFunc(result.causes, func(c *cause) bool { return slices.Contains(c.Subject.Hosts, d.host.name) })
+	})
 	for _, confidence := range []Confidence{Confirmed, Likely, Possible} {
-		if guilty := s.delays.where(func(d *delay) bool { return d.host.guilt == confidence }); len(guilty) > 0 {
-			return found(slowHostCause(s, guilty, confidence))
+		guilty := suspects.where(func(d *delay) bool {
+			return d.host.guilt == confidence && (confidence != Possible || s.cleared(d.sample) == "")
+		})
+		if len(guilty) > 0 {
+			return found(append(result.causes, slowHostCause(s, guilty, confidence))...)
 		}
 	}
-	if missing := s.undecidedDelay(); missing != "" {
+	if len(result.causes) > 0 {
+		return result
+	}
+	return s.acquitHosts()
+}
+
+func (s *study) acquitHosts() outcome {
+	slow := s.samples(func(t *sample) bool { return t.slow(t.stage.typical.ms, stragglerRatio) || t.offCPU() })
+	suspects := slow
+	if len(slow) == 0 {
+		suspects = s.samples(func(*sample) bool { return true })
+	}
+	suspects = firstOfEach(suspects, maxSubjects, func(t *sample) string { return t.attempt.Host })
+	var figures, busy []string
+	for _, t := range suspects {
+		if cleared := s.cleared(t); cleared != "" {
+			figures = append(figures, cleared)
+		} else if m := s.machines[t.attempt.Host]; m != nil && m.during(t).figures() != "" {
+			busy = append(busy, m.name+" had "+m.during(t).figures())
+		}
+	}
+	shown := strings.Join(slices.Concat(figures, busy)[:min(len(figures)+len(busy), 3)], "; ")
+	waiting := s.samples((*sample).offCPU)
+	switch missing := s.undecidedDelay(); {
+	case len(figures) == len(suspects) && len(suspects) > 0:
+		return ruledOut("while the slowest tasks ran, no host was short of anything but for the job's own work: %s", shown)
+	case missing != "":
 		return needs("%s", missing)
+	case len(s.delays) > 0:
+		return ruledOut("%s waited, but the signs point away from its host, %s%s", s.delays[0].name(), s.delays[0].attempt.Host, labelled("; ", shown))
+	case 2*len(waiting) > len(s.samples(func(*sample) bool { return true })) && s.cleared(waiting[0]) == "":
+		return needs("samples of the hosts: most tasks were off the CPU for over half their time, as on busy hosts or when they wait for a service")
+	case len(slow) > 0:
+		return ruledOut("the slow tasks ran on %s, and their input or CPU time accounts for how long they took%s", human.List(hostsOf(slow)), labelled("; ", shown))
 	}
-	if len(s.delays) > 0 {
-		return ruledOut("%s waited, but the signs point away from its host, %s", s.delays[0].name(), s.delays[0].attempt.Host)
-	}
-	slow := s.samples(func(t *sample) bool { return t.slow(t.stage.typical.ms, stragglerRatio) })
-	if len(slow) > 0 {
-		return ruledOut("the slow tasks ran on %s, and their input or CPU time accounts for how long they took", human.List(hostsOf(slow)))
-	}
-	return ruledOut("no host's tasks took noticeably longer than their work needs")
+	return ruledOut("no host's tasks took noticeably longer than their work needs%s", labelled("; ", shown))
 }
 
 // undecidedDelay says what it would take to tell a slow host from a stall, or from neither.
@@ -67,8 +102,14 @@ func slowHostCause(s *study, guilty delays, confidence Confidence) *cause {
 	if h := worst.host; h.tasks > 1 {
 		c.note("%d of the %d tasks on %s lagged.", len(h.lagging), h.tasks, h.name)
 	}
-	c.Fix = fmt.Sprintf("Check %s for CPU contention, a failing disk or a slow link (top, iostat -x, sar -n DEV), or take it out of service.",
+	s.noteYARN(c)
+	c.Fix = fmt.Sprintf("Check %s for CPU contention, a failing disk or a slow link (diag host), or take it out of service.",
 		human.List(c.Subject.Hosts))
+	if cleared := s.cleared(worst.sample); cleared != "" {
+		c.Confidence = Possible
+		c.note("But its samples show no shortage: %s.", cleared)
+		c.Fix = "Look for what samples do not show: a cgroup limit on containers, a throttled clock, or slow DataNodes elsewhere."
+	}
 	if key := speculationKey(worst.stage.Name); s.conf[key] == "false" {
 		c.Fix += " Meanwhile, if its tasks can safely run twice, let copies race them: " + s.conf.set(key, true)
 	}

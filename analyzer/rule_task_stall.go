@@ -37,7 +37,7 @@ func checkTaskStall(s *study) outcome {
 
 // stallConfidence is empty when nothing speaks for a stall.
 func (d *delay) stallConfidence() (confidence Confidence) {
-	hostWell := d.host.onPace > 0
+	hostWell := d.host.onPace > 0 || d.stage.study.cleared(d.sample) != ""
 	switch {
 	case d.oneStretch == yes && d.slowBoot == no:
 		confidence = Confirmed

@@ -33,6 +33,10 @@ type study struct {
 	// delays and failures are the judgements that several rules share.
 	delays   delays
 	failures []failure
+	// lagging is every task that was slower than its work, also those too little so to be a delay by timings alone.
+	lagging   delays
+	machines  map[string]*machine
+	lostHosts map[string]bool
 	// hive is nil unless Hive started the job.
 	hive *hiveStudy
 }
@@ -56,7 +60,8 @@ func newStudy(j *job.Job) *study {
 	if j.SubmitMS > 0 {
 		s.noticeableMS = max(floorMS, noticeableShare*float64(max(j.FinishMS, s.lastMS)-j.SubmitMS))
 	}
-	s.delays, s.failures = judgeDelays(s), classifyFailures(s)
+	s.delays, s.lagging = judgeDelays(s)
+	s.failures, s.machines, s.lostHosts = classifyFailures(s), newMachines(s), lostHosts(j)
 	s.hive = newHiveStudy(s)
 	return s
 }

@@ -1,6 +1,7 @@
 package analyzer
 
 import (
+	"cmp"
 	"slices"
 
 	"diag/job"
@@ -13,10 +14,16 @@ const (
 	failedLogs = 3
 )
 
+// maxSampledMS is the most of a job, from its end, whose host samples are wanted.
+const maxSampledMS = 24 * 3600_000
+
 // Wants is the further evidence that would sharpen a diagnosis.
 type Wants struct {
 	// Logs are the containers whose logs matter, the most telling first.
 	Logs []job.Place
+	// Hosts are the workers whose samples from FromMS to ToMS matter, the most telling first.
+	Hosts        []string
+	FromMS, ToMS int64
 }
 
 // Wanted says what else to fetch for the job, so that collectors never decide which task is suspect.
@@ -40,7 +47,28 @@ func Wanted(j *job.Job) Wants {
 			add(t.attempt.Place)
 		}
 	}
+	w.Hosts = s.tellingHosts()
+	w.FromMS, w.ToMS = max(cmp.Or(j.SubmitMS, s.firstMS)-lookBackMS, s.lastMS-maxSampledMS), s.lastMS
 	return w
+}
+
+// tellingHosts takes turns between the hosts of the slowest tasks and of the quickest. The master's has the job's clock.
+func (s *study) tellingHosts() (hosts []string) {
+	all := hostsOf(s.samples(func(*sample) bool { return true }))
+	if n := len(s.job.Masters); n > 0 && len(all) > 0 {
+		hosts = append(hosts, s.job.Masters[n-1].Host)
+	}
+	for _, d := range s.delays {
+		hosts = append(hosts, d.attempt.Host)
+	}
+	hosts = distinct(hosts)
+	// Peers must not be crowded out.
+	const beforePeers = 15
+	hosts = hosts[:min(len(hosts), beforePeers)]
+	for i := range all {
+		hosts = append(hosts, all[i], all[len(all)-1-i])
+	}
+	return distinct(hosts)
 }
 
 // telling picks the slow tasks that differ most in how they are slow, and typical ones to set them against.

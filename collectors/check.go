@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"slices"
 	"sync"
+	"time"
 
 	"diag/collectors/internal/history"
 	"diag/job"
@@ -15,17 +16,18 @@ import (
 
 // Check tries each source, on the newest finished job where it needs one. A source that fails says how to mend it.
 func (c *Client) Check(ctx context.Context) []job.Source {
-	var rm job.Source
+	var rm, hosts job.Source
 	var hdfsErr error
 	var asked sync.WaitGroup
 	asked.Go(func() {
 		version, err := c.rm.Version(ctx)
 		var workers int
 		if err == nil {
-			nodes, nodesErr := c.rm.Nodes(ctx)
+			nodes, nodesErr := c.nodes(ctx)
 			workers, err = len(nodes), nodesErr
 		}
 		rm = outcome(job.SourceResourceManager, fmt.Sprintf("%s, Hadoop %s, %d workers", c.rm.Address(), version, workers), err)
+		hosts = c.checkHosts(ctx)
 	})
 	asked.Go(func() { hdfsErr = c.hdfs.Ping(ctx) })
 	version, err := c.history.Version(ctx)
@@ -39,9 +41,23 @@ func (c *Client) Check(ctx context.Context) []job.Source {
 	if len(summaries) == 0 {
 		untried := errors.New("not tried: that takes a finished job on the history server")
 		return append(sources, outcome(job.SourceConf, "", untried),
-			outcome(job.SourceHistoryFile, "", cmp.Or(hdfsErr, untried)), outcome(job.SourceLogs, "", untried))
+			outcome(job.SourceHistoryFile, "", cmp.Or(hdfsErr, untried)), outcome(job.SourceLogs, "", untried), hosts)
 	}
-	return append(sources, c.checkJob(ctx, c.sample(summaries), hdfsErr)...)
+	return append(append(sources, c.checkJob(ctx, c.sample(summaries), hdfsErr)...), hosts)
+}
+
+// checkHosts asks for the last minutes of a few workers.
+func (c *Client) checkHosts(ctx context.Context) job.Source {
+	const workers, window = 10, 5 * time.Minute
+	nodes, _ := c.nodes(ctx) // its failure is reported under the ResourceManager
+	var names []string
+	for _, node := range nodes {
+		if node.State == "RUNNING" && len(names) < workers {
+			names = append(names, node.NodeHostName)
+		}
+	}
+	now := time.Now()
+	return c.AddHosts(ctx, &job.Job{}, names, now.Add(-window).UnixMilli(), now.UnixMilli())
 }
 
 // sample prefers the user's own jobs, which access lists cannot hide.
@@ -67,7 +83,7 @@ func (c *Client) checkJob(ctx context.Context, j *job.Job, hdfsErr error) []job.
 	}
 	var logErr error
 	if j.Masters, logErr = c.history.Masters(ctx, j.ID); len(j.Masters) > 0 {
-		nodes, _ := c.rm.Nodes(ctx) // its failure is reported under the ResourceManager
+		nodes, _ := c.nodes(ctx) // its failure is reported under the ResourceManager
 		_, logErr = c.fetchLog(ctx, j, j.Masters[len(j.Masters)-1].Place, nodes)
 	} else if logErr == nil {
 		logErr = fmt.Errorf("not tried: %s has no containers on record", j.ID)

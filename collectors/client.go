@@ -23,6 +23,11 @@ const (
 type Cluster struct {
 	// ResourceManager, HistoryServer and WebHDFS are base URLs, tried in order. Each may be empty.
 	ResourceManager, HistoryServer, WebHDFS []string
+	// Prometheus is base URLs too. Instances maps a worker's name to its instance label, where they do not match.
+	Prometheus []string
+	Instances  map[string]string
+	// NodePort is where `diag node` listens on the workers, or 0 to ask none.
+	NodePort int
 	// User is the name given to Hadoop's simple authentication.
 	User string
 	// HiveVersion stands in where a job does not show it.
@@ -46,11 +51,13 @@ func ReadHadoopConf(dir string) (Cluster, error) {
 
 // Client reads from one cluster. It is safe for concurrent use.
 type Client struct {
-	cluster   Cluster
-	transport *transport.Client
-	rm        yarn.ResourceManager
-	history   history.Server
-	hdfs      webhdfs.FileSystem
+	cluster    Cluster
+	transport  *transport.Client
+	rm         yarn.ResourceManager
+	history    history.Server
+	hdfs       webhdfs.FileSystem
+	prometheus *transport.Service
+	nodeList   nodeList
 }
 
 // NewClient opens no connection.
@@ -59,11 +66,12 @@ func NewClient(cluster Cluster) *Client {
 	cluster.Concurrency = cmp.Or(cluster.Concurrency, DefaultConcurrency)
 	t := transport.New(transport.Options{User: cluster.User, Timeout: cluster.Timeout, Concurrency: cluster.Concurrency})
 	return &Client{
-		cluster:   cluster,
-		transport: t,
-		rm:        yarn.ResourceManager{Service: t.Service("the ResourceManager", "--rm", cluster.ResourceManager)},
-		history:   history.Server{Service: t.Service("the history server", "--jhs", cluster.HistoryServer)},
-		hdfs:      webhdfs.FileSystem{Service: t.Service("WebHDFS", "--webhdfs", cluster.WebHDFS)},
+		cluster:    cluster,
+		transport:  t,
+		rm:         yarn.ResourceManager{Service: t.Service("the ResourceManager", "--rm", cluster.ResourceManager)},
+		history:    history.Server{Service: t.Service("the history server", "--jhs", cluster.HistoryServer)},
+		hdfs:       webhdfs.FileSystem{Service: t.Service("WebHDFS", "--webhdfs", cluster.WebHDFS)},
+		prometheus: t.Service("Prometheus", "--prometheus", cluster.Prometheus),
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"diag/collectors/internal/hadoopconf"
 	"diag/collectors/internal/hive"
 	"diag/collectors/internal/jhist"
+	"diag/collectors/internal/sysstat"
 	"diag/collectors/internal/tasklog"
 	"diag/internal/hiveplan"
 	"diag/job"
@@ -33,6 +34,7 @@ const (
 	containerLogFile
 	planFile
 	consoleFile
+	hostTextFile
 )
 
 var containerName = regexp.MustCompile(`container_(?:e\d+_)?\d+_\d+_\d+_\d+`)
@@ -60,6 +62,8 @@ func open(r io.Reader, name string) (fileKind, io.Reader, error) {
 		return planFile, in, nil
 	case hive.LooksLikeConsole(head):
 		return consoleFile, in, nil
+	case sysstat.Looks(head):
+		return hostTextFile, in, nil
 	}
 	return otherFile, in, nil
 }
@@ -78,6 +82,8 @@ func Read(r io.Reader, name string) ([]*job.Job, error) {
 		}
 	case kind == emptyFile:
 		err = errors.New("the file is empty; copy it again")
+	case kind == hostTextFile:
+		err = errors.New("this is the text of sar, iostat or top; give it to `diag host`, or put it in the job's folder under its host's name")
 	case kind == confFile:
 		err = errors.New("a conf is not enough alone; put it in a folder with the job's .jhist, and give the folder")
 	default:

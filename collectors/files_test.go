@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 	"testing/fstest"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
@@ -56,7 +57,7 @@ func TestACutOffHistoryIsPartialWhereverItIsCut(t *testing.T) {
 }
 
 func TestAFolderSavedOnWindowsReadsTheSame(t *testing.T) {
-	clean := testkit.Must(collectors.ReadFolder(folderOf(t, "h2-exception")))
+	clean := testkit.Must(collectors.ReadFolder(folderOf(t, "h2-exception"), time.UTC))
 	saved := fstest.MapFS{}
 	for name, file := range folderOf(t, "h2-exception") {
 		text := slices.Concat([]byte("\ufeff"), bytes.ReplaceAll(file.Data, []byte("\n"), []byte("\r\n")))
@@ -65,7 +66,7 @@ func TestAFolderSavedOnWindowsReadsTheSame(t *testing.T) {
 		}
 		saved["ticket/"+strings.ToUpper(name)+".txt"] = &fstest.MapFile{Data: text}
 	}
-	got := testkit.Must(collectors.ReadFolder(saved))
+	got := testkit.Must(collectors.ReadFolder(saved, time.UTC))
 	clean.Sources, got.Sources = nil, nil
 	if diff := cmp.Diff(clean, got, cmp.AllowUnexported(job.Measures{})); diff != "" {
 		t.Error(diff)
@@ -75,14 +76,14 @@ func TestAFolderSavedOnWindowsReadsTheSame(t *testing.T) {
 func TestAFolderKeepsOtherJobsOut(t *testing.T) {
 	files, other := folderOf(t, "h2-gzip"), folderOf(t, "h2-exception")
 	files["job_conf.xml"], files["yarn-logs.txt"] = other["job_conf.xml"], other["yarn-logs.txt"]
-	j := testkit.Must(collectors.ReadFolder(files))
+	j := testkit.Must(collectors.ReadFolder(files, time.UTC))
 	wantSource(t, j.Sources, job.SourceConf, job.SourceMissing, "of this job")
 	wantSource(t, j.Sources, job.SourceLogs, job.SourceMissing, "yarn logs")
 
 	files["second"] = other["job.jhist"]
-	_, err := collectors.ReadFolder(files)
+	_, err := collectors.ReadFolder(files, time.UTC)
 	wantError(t, err, "2 history files")
-	_, err = collectors.ReadFolder(fstest.MapFS{})
+	_, err = collectors.ReadFolder(fstest.MapFS{}, time.UTC)
 	wantError(t, err, "no history file")
 }
 
@@ -91,7 +92,7 @@ func TestAFolderOfContainerLogs(t *testing.T) {
 	delete(files, "yarn-logs.txt")
 	container := "container" + strings.TrimPrefix(testkit.Own(t, "h2-gzip").JobID, "job") + "_01_000002"
 	files["userlogs/"+container+"/syslog"] = &fstest.MapFile{Data: []byte(splitLine)}
-	if j := testkit.Must(collectors.ReadFolder(files)); len(j.Logs[container].Inputs) != 1 {
+	if j := testkit.Must(collectors.ReadFolder(files, time.UTC)); len(j.Logs[container].Inputs) != 1 {
 		t.Errorf("logs are %+v", j.Logs)
 	}
 }

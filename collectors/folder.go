@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
+	"time"
 
 	"diag/collectors/internal/hadoopconf"
 	"diag/collectors/internal/hive"
@@ -19,8 +20,8 @@ import (
 const maxFolderEntries = 1_000_000
 
 // ReadFolder returns the job in a folder of evidence: one history file and, under any names, the job's conf, its
-// container logs and its query's plan. It opens no connection.
-func ReadFolder(folder fs.FS) (*job.Job, error) {
+// container logs, its query's plan and its hosts' sar, iostat or top, whose times are in the zone. It opens no connection.
+func ReadFolder(folder fs.FS, zone *time.Location) (*job.Job, error) {
 	files, unreadable, err := survey(folder)
 	if err != nil {
 		return nil, err
@@ -43,6 +44,7 @@ func ReadFolder(folder fs.FS) (*job.Job, error) {
 	j.Query = hive.QueryOf(j.Name, j.Conf)
 	addBestPlan(j, folder, files[planFile])
 	addConsole(j, folder, files[consoleFile])
+	addHostText(j, folder, files[hostTextFile], zone)
 	if unreadable != nil {
 		j.Note("folder", job.SourcePartial, unreadable.Error())
 	}

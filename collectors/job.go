@@ -34,7 +34,9 @@ func (c *Client) Job(ctx context.Context, id string) (*job.Job, error) {
 	}
 	var fromRM rmView
 	var asked sync.WaitGroup
+	var nodes []yarn.Node
 	asked.Go(func() { fromRM = c.askRM(ctx, id) })
+	asked.Go(func() { nodes, _ = c.nodes(ctx) }) // they only add detail
 	j, historyErr := c.fromHistory(ctx, id)
 	asked.Wait()
 	for transport.Is(historyErr, transport.NotFound) && fromRM.handingOver() && sleep(ctx, handOverPause) {
@@ -53,6 +55,7 @@ func (c *Client) Job(ctx context.Context, id string) (*job.Job, error) {
 		j.Note(job.SourceHistoryServer, job.SourceMissing, whyNoHistory(fromRM.app, historyErr))
 	}
 	fromRM.addTo(j, c.rm.Address())
+	addNodes(j, nodes, fromRM.blacklisted)
 	c.addQuery(ctx, j)
 	return j, nil
 }
@@ -68,20 +71,17 @@ func sleep(ctx context.Context, pause time.Duration) bool {
 
 // rmView is the ResourceManager's side of a job.
 type rmView struct {
-	app     yarn.App
-	err     error
-	masters []job.Master
-	nodes   []yarn.Node
+	app         yarn.App
+	err         error
+	masters     []job.Master
+	blacklisted []string
 }
 
 func (c *Client) askRM(ctx context.Context, id string) (view rmView) {
 	view.app, view.err = c.rm.App(ctx, id)
 	// These only add detail, so their failures are not worth a second message.
 	if view.err == nil {
-		view.masters, _ = c.rm.Masters(ctx, id)
-	}
-	if view.err == nil || transport.Is(view.err, transport.NotFound) {
-		view.nodes, _ = c.rm.Nodes(ctx)
+		view.masters, view.blacklisted, _ = c.rm.Masters(ctx, id)
 	}
 	return view
 }
@@ -92,11 +92,6 @@ func (v rmView) handingOver() bool {
 }
 
 func (v rmView) addTo(j *job.Job, address string) {
-	for _, node := range v.nodes {
-		if node.State == "RUNNING" {
-			j.ClusterMB += int64(node.UsedMemoryMB + node.AvailMemoryMB)
-		}
-	}
 	switch {
 	case transport.Is(v.err, transport.NotFound):
 		j.Note(job.SourceResourceManager, job.SourceMissing, "it has forgotten the job")

@@ -23,7 +23,7 @@ func (c *Client) AddLogs(ctx context.Context, j *job.Job, containers []job.Place
 	if len(containers) == 0 {
 		return
 	}
-	nodes, _ := c.rm.Nodes(ctx) // without them the history server is the only way
+	nodes, _ := c.nodes(ctx) // without them the history server is the only way
 	if j.Logs == nil {
 		j.Logs = map[string]job.Log{}
 	}
@@ -58,12 +58,7 @@ func (c *Client) fetchLog(ctx context.Context, j *job.Job, place job.Place, node
 	if !pathPart.MatchString(place.Host) || !pathPart.MatchString(place.Container) || !pathPart.MatchString(j.User) {
 		return job.Log{}, errors.New("the job's history has a malformed host, container or user name")
 	}
-	var node yarn.Node
-	for _, listed := range nodes {
-		if strings.EqualFold(listed.NodeHostName, place.Host) {
-			node = listed
-		}
-	}
+	node := nodeOf(nodes, place.Host)
 	// REST gives a task's web port only, and workers usually share their RPC port.
 	port := cmp.Or(place.Port, mapreduce.Place(node.ID, "").Port)
 	if len(j.Masters) > 0 {

@@ -12,6 +12,8 @@ func toV1(j *Job) jobV1 {
 			})}
 		}),
 		Logs:    eachValue(j.Logs, logToV1),
+		Hosts:   eachValue(j.Hosts, hostToV1),
+		Nodes:   eachValue(j.Nodes, func(n Node) nodeV1 { return nodeV1(n) }),
 		Sources: each(j.Sources, func(s Source) sourceV1 { return sourceV1(s) }),
 	}
 }
@@ -28,6 +30,8 @@ func (j jobV1) model() *Job {
 			})}
 		}),
 		Logs:    eachValue(j.Logs, logV1.model),
+		Hosts:   eachValue(j.Hosts, hostV1.model),
+		Nodes:   eachValue(j.Nodes, func(n nodeV1) Node { return Node(n) }),
 		Sources: each(j.Sources, func(s sourceV1) Source { return Source(s) }),
 	}
 }

@@ -20,6 +20,8 @@ type jobV1 struct {
 	Conf        map[string]string `json:"conf,omitzero"`
 	Query       *queryV1          `json:"query,omitzero"`
 	Logs        map[string]logV1  `json:"logs,omitzero"`
+	Hosts       map[string]hostV1 `json:"hosts,omitzero"`
+	Nodes       map[string]nodeV1 `json:"nodes,omitzero"`
 	ClusterMB   int64             `json:"cluster_mb,omitzero"`
 	Sources     []sourceV1        `json:"sources,omitzero"`
 }

@@ -1,5 +1,7 @@
 package job
 
+import "cmp"
+
 // Host is what a machine was doing over some time, whichever source saw it.
 type Host struct {
 	// Source names where the samples came from, such as "diag node" or a file's name.
@@ -12,6 +14,16 @@ type Host struct {
 	Series []Series
 	// Users are the processes that used the most CPU or disk in each interval.
 	Users []Usage
+}
+
+// Extent is the time that the samples span, or zeros if they have no times.
+func (h Host) Extent() (fromMS, toMS int64) {
+	for _, series := range h.Series {
+		if n := len(series.Points); n > 0 && series.Points[0].ToMS > 0 {
+			fromMS, toMS = min(cmp.Or(fromMS, series.Points[0].FromMS), series.Points[0].FromMS), max(toMS, series.Points[n-1].ToMS)
+		}
+	}
+	return fromMS, toMS
 }
 
 // HostMetric names a quantity. Shares run from 0 to 1, and rates are per second.

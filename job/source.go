@@ -17,6 +17,7 @@ const (
 	SourceHistoryFile     = "jhist"
 	SourceConf            = "conf"
 	SourceLogs            = "logs"
+	SourceHosts           = "hosts"
 	SourcePlan            = "plan"
 	SourceConsole         = "console"
 )

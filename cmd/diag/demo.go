@@ -2,6 +2,7 @@ package main
 
 import (
 	"embed"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -20,11 +21,11 @@ func (a *app) demoCommand() *cobra.Command {
 		Short: "Diagnose a recorded job, with no cluster",
 		Args:  cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			evidence, err := collectors.ReadFolder(demoEvidence)
+			evidence, err := collectors.ReadFolder(demoEvidence, time.UTC)
 			if err != nil {
 				return err
 			}
-			return a.report.Diagnosis(diagnose.Judge(evidence, diagnose.Options{}).Diagnosis)
+			return a.report.Job(diagnose.Judge(evidence, diagnose.Options{}).Diagnosis, evidence)
 		},
 	}
 }

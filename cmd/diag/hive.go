@@ -79,7 +79,7 @@ func (a *app) addHive(ctx context.Context, jobs []*job.Job, flags planFlags, liv
 const explainedNow = "EXPLAIN EXTENDED, run after the job"
 
 func (a *app) explain(ctx context.Context, j *job.Job, yes, live bool) (string, error) {
-	settings, err := config.Load(a.given)
+	settings, err := a.settings()
 	if err != nil {
 		return "", err
 	}

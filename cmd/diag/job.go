@@ -49,14 +49,17 @@ container logs and its plan.`,
 				return a.conclude(diagnose.JudgeTimeline(jobs, options), failOn)
 			}
 			result := diagnose.Judge(jobs[0], options)
-			concluded := a.conclude(result.Diagnosis, failOn)
+			if err := a.report.Job(result.Diagnosis, result.Evidence); err != nil {
+				return err
+			}
+			a.warnOf(result.Diagnosis.Sources, job.SourcePartial)
 			if save != "" {
 				if err := saveBundle(save, result.Evidence); err != nil {
 					return fmt.Errorf("cannot save %s: %w", save, err)
 				}
 				a.say("saved %s", save)
 			}
-			return concluded
+			return failOn.check(result.Diagnosis)
 		},
 	}
 	command.Flags().StringVar(&save, "save", "", "save the evidence, secrets masked, as a bundle in `FILE`")
@@ -108,7 +111,11 @@ func (a *app) load(target string) ([]*job.Job, error) {
 	case target == "-":
 		return readInput(a.stdin, target, collectors.Read)
 	case statErr == nil, idErr != nil && !strings.Contains(target, "://") && strings.ContainsAny(target, "/."):
-		return diagnose.Load(target)
+		settings, err := a.settings()
+		if err != nil {
+			return nil, err
+		}
+		return diagnose.Load(target, settings.Zone)
 	case idErr != nil:
 		return nil, usageError("%w, nor a file or folder. `diag jobs` lists recent ids", idErr)
 	}

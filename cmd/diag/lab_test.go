@@ -64,7 +64,9 @@ func TestLabJobByID(t *testing.T) {
 			t.Errorf("the newest job is %s, want %s", newest.ID, id)
 		}
 	}
-	if check := output(t, "check"); !strings.Contains(check, "Every source works") {
-		t.Error(check)
+	for _, source := range decoded[report.Check](t, "check").Sources {
+		if source.Status != job.SourceRead && source.Name != job.SourceHosts {
+			t.Errorf("diag check says %+v", source)
+		}
 	}
 }

@@ -49,10 +49,13 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	select {
 	case err = <-done:
 	case <-ctx.Done():
+		if app.daemon.Load() {
+			err = <-done
+		}
 	}
 	exit, ok := errors.AsType[exitError](err)
 	switch {
-	case ctx.Err() != nil:
+	case ctx.Err() != nil && !app.daemon.Load():
 		exit = exitError{exitFailed, errors.New("interrupted")}
 	case err == nil:
 		return 0

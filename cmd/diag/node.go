@@ -49,6 +49,7 @@ Each of its flags has a variable, such as DIAG_DATA_DIR.`,
 			if err := options.Validate(); err != nil {
 				return exitError{exitUsage, err}
 			}
+			a.daemon.Store(true)
 			return node.Run(command.Context(), options)
 		},
 	}

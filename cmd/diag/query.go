@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"diag/internal/config"
 	"diag/internal/diagnose"
 	"diag/job"
 )
@@ -54,9 +53,9 @@ func (a *app) queryJobs(command *cobra.Command, id string) ([]*job.Job, error) {
 			return nil, usageError("%q is not a Hive query id, a job id or a file", id)
 		}
 	}
-	settings, err := config.Load(a.given)
+	settings, err := a.settings()
 	if err != nil {
-		return nil, exitError{exitUsage, err}
+		return nil, err
 	}
 	client, done, err := a.client()
 	if err != nil {

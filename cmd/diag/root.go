@@ -5,6 +5,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -25,6 +26,8 @@ type app struct {
 	report         report.Writer
 	// started is set once the command line has been accepted.
 	started bool
+	// daemon is set by a command for which a signal is the usual way to end.
+	daemon atomic.Bool
 }
 
 func (a *app) rootCommand() *cobra.Command {
@@ -49,7 +52,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.flags.String(setting.Name, "", setting.Usage)
 	}
 	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages ", ".FlagUsagesWrapped 80 "))
-	root.AddCommand(a.jobCommand(), a.jobsCommand(), a.queryCommand(), a.planCommand(), a.nodeCommand(), a.checkCommand(), a.rulesCommand(), a.demoCommand())
+	root.AddCommand(a.jobCommand(), a.jobsCommand(), a.queryCommand(), a.planCommand(), a.hostCommand(), a.nodeCommand(), a.checkCommand(), a.rulesCommand(), a.demoCommand())
 	return root
 }
 
@@ -74,6 +77,14 @@ func (a *app) start() error {
 func isTerminal(stream any) bool {
 	file, ok := stream.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+func (a *app) settings() (config.Values, error) {
+	settings, err := config.Load(a.given)
+	if err != nil {
+		return settings, exitError{exitUsage, err}
+	}
+	return settings, nil
 }
 
 // client returns a client that shows its progress, and what to call when it has done.

@@ -13,6 +13,7 @@ import (
 	_ "time/tzdata" // a static binary may run where there is no zone database
 
 	"diag/collectors"
+	"diag/internal/node/wire"
 )
 
 // Setting is one thing that a flag, a variable and a cluster's entry in the config file can each set.
@@ -30,6 +31,9 @@ var Settings = []Setting{
 	{"hadoop-user", "the `NAME` to give Hadoop (default $HADOOP_USER_NAME, then your own)"},
 	{"timeout", "the `DURATION` for which a server may stay silent (default 30s)"},
 	{"concurrency", "at most `N` requests to one server at once (default 8)"},
+	{"prometheus", "the `URL` of a Prometheus that scrapes node_exporter on the workers"},
+	{"instances", "`HOST=INSTANCE,...` for workers whose instance label does not match their name"},
+	{"node-port", "the `PORT` of diag node on the workers; 0 asks none (default 9747)"},
 	{"hive-version", "Hive's `VERSION`, such as 1.2.1 or 1.1.0-cdh5.5.1"},
 	{"hive-client", "the `PROGRAM` for --explain (default hive, then beeline, on the PATH)"},
 	{"hive-url", "the JDBC `URL` that --explain gives to beeline"},
@@ -79,7 +83,7 @@ func (v Values) Cluster() (collectors.Cluster, error) {
 	if err != nil {
 		return cluster, err
 	}
-	for name, urls := range map[string]*[]string{"rm": &cluster.ResourceManager, "jhs": &cluster.HistoryServer, "webhdfs": &cluster.WebHDFS} {
+	for name, urls := range map[string]*[]string{"rm": &cluster.ResourceManager, "jhs": &cluster.HistoryServer, "webhdfs": &cluster.WebHDFS, "prometheus": &cluster.Prometheus} {
 		if text := get(name); text != "" {
 			if *urls, err = parseURLs(text); err != nil {
 				return cluster, fmt.Errorf("%s: %w", name, err)
@@ -97,7 +101,25 @@ func (v Values) Cluster() (collectors.Cluster, error) {
 			return cluster, fmt.Errorf("concurrency: %q is not a number from 1 to %d", text, maxConcurrency)
 		}
 	}
-	return cluster, nil
+	port, err := strconv.ParseUint(cmp.Or(get("node-port"), strconv.Itoa(wire.DefaultPort)), 10, 16)
+	if err != nil {
+		return cluster, fmt.Errorf("node-port: %q is not a port, or 0", get("node-port"))
+	}
+	cluster.NodePort = int(port)
+	cluster.Instances, err = parseInstances(get("instances"))
+	return cluster, err
+}
+
+func parseInstances(text string) (map[string]string, error) {
+	instances := map[string]string{}
+	for _, pair := range strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == '\n' }) {
+		host, instance, _ := strings.Cut(pair, "=")
+		if host, instance = strings.TrimSpace(host), strings.TrimSpace(instance); host == "" || instance == "" {
+			return nil, fmt.Errorf("instances: %q is not HOST=INSTANCE", pair)
+		}
+		instances[host] = instance
+	}
+	return instances, nil
 }
 
 // fromHadoopConf insists only on a folder that was named to diag itself.
@@ -133,7 +155,7 @@ func parseURLs(text string) (urls []string, err error) {
 			return nil, fmt.Errorf("%q is not a web address such as http://host:8088", text)
 		}
 		parsed.Path, parsed.RawQuery, parsed.Fragment = strings.TrimRight(parsed.Path, "/"), "", ""
-		for _, page := range []string{"/ws/v1/cluster", "/ws/v1/history", "/webhdfs/v1", "/cluster", "/jobhistory"} {
+		for _, page := range []string{"/ws/v1/cluster", "/ws/v1/history", "/webhdfs/v1", "/cluster", "/jobhistory", "/graph"} {
 			parsed.Path = strings.TrimSuffix(parsed.Path, page)
 		}
 		urls = append(urls, parsed.String())

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 	"time"
 
 	"diag/analyzer"
@@ -20,6 +21,8 @@ import (
 const (
 	// maxLogs is the most container logs fetched for one job.
 	maxLogs = 16
+	// maxHosts is the most hosts whose samples are fetched for one job.
+	maxHosts = 25
 	// maxJobs is the most on one time line.
 	maxJobs = 300
 )
@@ -42,8 +45,17 @@ func Fetch(ctx context.Context, client *collectors.Client, id string) (*job.Job,
 	if err != nil {
 		return nil, err
 	}
-	logs := analyzer.Wanted(j).Logs
-	client.AddLogs(ctx, j, logs[:min(len(logs), maxLogs)])
+	wants := analyzer.Wanted(j)
+	var hosts []job.Source
+	var asked sync.WaitGroup
+	if len(wants.Hosts) > 0 {
+		asked.Go(func() {
+			hosts = append(hosts, client.AddHosts(ctx, j, wants.Hosts[:min(len(wants.Hosts), maxHosts)], wants.FromMS, wants.ToMS))
+		})
+	}
+	client.AddLogs(ctx, j, wants.Logs[:min(len(wants.Logs), maxLogs)])
+	asked.Wait()
+	j.Sources = append(j.Sources, hosts...)
 	return j, ctx.Err()
 }
 
@@ -86,7 +98,7 @@ func FetchQuery(ctx context.Context, client *collectors.Client, id string, zone 
 }
 
 // Load gathers the evidence in a history file, a bundle or a folder, or the outlines in a console log. It opens no connection.
-func Load(path string) ([]*job.Job, error) {
+func Load(path string, zone *time.Location) ([]*job.Job, error) {
 	file, err := os.Open(path)
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		return nil, fmt.Errorf("cannot open %s: %w", path, pathErr.Err)
@@ -95,7 +107,7 @@ func Load(path string) ([]*job.Job, error) {
 	if info, err := file.Stat(); err != nil || !info.IsDir() {
 		return collectors.Read(file, filepath.Base(path))
 	}
-	j, err := collectors.ReadFolder(os.DirFS(path))
+	j, err := collectors.ReadFolder(os.DirFS(path), zone)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -28,7 +29,7 @@ func eachRecording(t *testing.T, test func(*testing.T, testkit.Recording)) {
 }
 
 func fromPath(path string) diagnose.Result {
-	return diagnose.Judge(testkit.Must(diagnose.Load(path))[0], diagnose.Options{})
+	return diagnose.Judge(testkit.Must(diagnose.Load(path, time.UTC))[0], diagnose.Options{})
 }
 
 func fromREST(t *testing.T, r testkit.Recording) diagnose.Result {

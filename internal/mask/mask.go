@@ -81,6 +81,10 @@ func Job(j *job.Job, options Options) {
 		}
 		j.Logs[container] = log
 	}
+	for host, node := range j.Nodes {
+		node.Health = Secrets(node.Health)
+		j.Nodes[host] = node
+	}
 	for i := range j.Sources {
 		j.Sources[i].Detail = Secrets(j.Sources[i].Detail)
 	}

@@ -44,6 +44,7 @@ func (w Writer) Diagnosis(d analyzer.Diagnosis) error {
 		if d.Job != nil {
 			layOutStages(p, d.Job.Stages)
 		}
+		layOutHosts(p, d.Hosts)
 		layOutOperators(p, d.Operators)
 		if d.Plan != nil && len(d.Plan.Tree) > 0 {
 			p.heading("Plan")

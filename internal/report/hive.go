@@ -50,18 +50,7 @@ func layOutOperators(p page, operators []analyzer.OperatorSummary) {
 		does := join([]string{labelled("loads in ", known(o.LoadMS, human.Duration)), labelled("in ", o.Function), o.Does})
 		rows = append(rows, []string{o.Stage, o.Name, known(o.Rows, human.Count), known(o.Samples, human.Count), known(o.TimeMS, human.Duration), does})
 	}
-	for column := len(header) - 1; column >= 0; column-- {
-		if !slices.ContainsFunc(rows, func(row []string) bool { return row[column] != "" }) {
-			header = slices.Delete(header, column, column+1)
-			for i := range rows {
-				rows[i] = slices.Delete(rows[i], column, column+1)
-			}
-		}
-	}
-	if len(rows) > 0 {
-		p.heading("Operators")
-		p.table(header, rows)
-	}
+	layOutTable(p, "Operators", header, rows)
 }
 
 // span is when a time line starts, with the gap before its first job, and when it ends.

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/mattn/go-runewidth"
 
@@ -24,7 +25,7 @@ func written(t *testing.T, w report.Writer, d analyzer.Diagnosis) string {
 }
 
 func diagnosed(r testkit.Recording) analyzer.Diagnosis {
-	return diagnose.Judge(testkit.Must(diagnose.Load(r.Folder))[0], diagnose.Options{}).Diagnosis
+	return diagnose.Judge(testkit.Must(diagnose.Load(r.Folder, time.UTC))[0], diagnose.Options{}).Diagnosis
 }
 
 func wantNarrow(t *testing.T, text string) {

@@ -38,6 +38,7 @@ class Run:
     explain: str = ""
     console: str = ""
     slow_host: str = ""
+    sar: str = ""
 
 
 @dataclass(frozen=True)

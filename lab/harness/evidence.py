@@ -1,14 +1,15 @@
 """Collects what Hadoop knows about an application that has ended."""
 
 import json
+import socket
 from pathlib import PurePosixPath
 from typing import Any
 from urllib.parse import urlsplit
 
 from . import hdfs, jobs
 from .catalog import Run
-from .cluster import HISTORY_SERVER, RESOURCE_MANAGER, ROOT, request, wait_for
-from .recording import CONF, CONSOLE, EXPLAIN, HISTORY, LOGS, Recording, Replies
+from .cluster import HISTORY_SERVER, RESOURCE_MANAGER, ROOT, WORKERS, request, wait_for
+from .recording import CONF, CONSOLE, EXPLAIN, HISTORY, LOGS, SAR, Recording, Replies
 
 
 def collect(run: Run) -> Recording:
@@ -17,6 +18,9 @@ def collect(run: Run) -> Recording:
     if run.explain:
         files[EXPLAIN] = run.explain.encode()
         files[CONSOLE] = run.console.encode()
+    if run.sar:
+        # The workers share one kernel, so each gets the same text under its own name.
+        files |= {f"{host}/{SAR}": run.sar.replace(f"({socket.gethostname()})", f"({host})").encode() for host in WORKERS}
     application = _ask_resource_manager(run.job, replies)
     milliseconds = application["finishedTime"] - application["startedTime"]
     _ask(HISTORY_SERVER, "/ws/v1/history/info", replies)

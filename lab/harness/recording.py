@@ -11,6 +11,7 @@ CONF = "job_conf.xml"
 LOGS = "yarn-logs.txt"
 EXPLAIN = "explain.txt"
 CONSOLE = "console.txt"
+SAR = "sar.txt"
 
 _COLUMNS = ("case", "stack", "job", "seconds", "first", "never", "twin", "planted")
 
@@ -31,6 +32,7 @@ def save(out: Path, recording: Recording, row: LabelRow) -> None:
     shutil.rmtree(out / case, ignore_errors=True)
     (out / case).mkdir(parents=True)
     for name, data in recording.files.items():
+        (out / case / name).parent.mkdir(exist_ok=True)
         (out / case / name).write_bytes(data)
     (out / "rest").mkdir(exist_ok=True)
     _replies_file(out, case).write_bytes(gzip.compress(json.dumps(recording.replies).encode(), mtime=0))
@@ -38,8 +40,9 @@ def save(out: Path, recording: Recording, row: LabelRow) -> None:
 
 
 def load(folder: Path, row: LabelRow) -> Recording:
+    case = folder / row["case"]
     return Recording(
-        files={file.name: file.read_bytes() for file in (folder / row["case"]).iterdir()},
+        files={str(file.relative_to(case)): file.read_bytes() for file in case.rglob("*") if file.is_file()},
         replies=json.loads(gzip.decompress(_replies_file(folder, row["case"]).read_bytes())),
         seconds=float(row["seconds"]),
     )

@@ -14,6 +14,8 @@ type sarRun struct {
 	// reached is the last time in each kind of table. Each keeps its own, as sar -f goes through the day once for each.
 	reached map[string]time.Time
 	at      interval
+	// misfit is a row that could not be read. It earns a warning unless it is the last, which is often cut off.
+	misfit string
 	// cores is counted from the rows of -P ALL, for the old banners that lack it.
 	cores int
 }
@@ -32,6 +34,10 @@ func (p *parser) readSar(line string) bool {
 		return false
 	}
 	run := &p.sar
+	if run.misfit != "" {
+		p.warn("left out the line %.80q, which does not fit its header", run.misfit)
+		run.misfit = ""
+	}
 	switch {
 	case fields[0] == "COM": // a comment, which may stand between rows
 	case slices.Contains(fields, "RESTART"):
@@ -52,6 +58,9 @@ func (p *parser) readSar(line string) bool {
 	default:
 		r, ok := run.table.row(fields)
 		if !ok {
+			if len(run.table.places) > 0 {
+				run.misfit = line
+			}
 			return false
 		}
 		if t := now.after(run.at.to); !t.Equal(run.at.to) {

@@ -165,6 +165,12 @@ func TestCutOffTextGivesNoWrongFigure(t *testing.T) {
 	}
 }
 
+func TestDamagedRowIsNamed(t *testing.T) {
+	if capture := parse(t, strings.Replace(fixture("sar-C"), "24.37", "", 1), captured); !warned(capture, "39.59") {
+		t.Errorf("warnings %q", capture.Warnings)
+	}
+}
+
 func TestSeveralToolsInOneFile(t *testing.T) {
 	capture := parse(t, fixture("top-C")+"$ iostat -xt 2 3\n"+fixture("iostat-C")+fixture("sar-C"), Options{})
 	if capture.Tool != "sar, iostat, top" || len(points(capture.Host, job.CPUUser, "")) != 2 {

@@ -59,8 +59,16 @@ func New(options Options) *Client {
 // Close drops the idle connections.
 func (c *Client) Close() { c.rest.GetClient().CloseIdleConnections() }
 
+type once struct{}
+
+// Once returns a context whose requests are not retried, for a service that may well be absent.
+func Once(ctx context.Context) context.Context { return context.WithValue(ctx, once{}, true) }
+
 // shouldRetry spares a server that hangs: asking again would only triple the wait.
 func shouldRetry(reply *resty.Response, err error) bool {
+	if reply != nil && reply.Request.Context().Value(once{}) != nil {
+		return false
+	}
 	if err != nil {
 		return !errors.Is(err, errSilent) && !errors.Is(err, errRedirect)
 	}

@@ -41,8 +41,19 @@ func (a App) Job() *job.Job {
 
 // Node is a worker.
 type Node struct {
-	ID, NodeHostName, NodeHTTPAddress, State string
-	UsedMemoryMB, AvailMemoryMB              transport.Int
+	ID, NodeHostName, NodeHTTPAddress, State, HealthReport string
+	UsedMemoryMB, AvailMemoryMB                            transport.Int
+}
+
+// Report is what YARN has against the node.
+func (n Node) Report() job.Node {
+	if n.State == "RUNNING" {
+		n.State = ""
+	}
+	if n.HealthReport == "Healthy" {
+		n.HealthReport = ""
+	}
+	return job.Node{State: n.State, Health: n.HealthReport}
 }
 
 // Version returns Hadoop's version.
@@ -66,21 +77,22 @@ func (rm ResourceManager) Apps(ctx context.Context, query url.Values) ([]App, er
 }
 
 // Masters returns the attempts that got a container. Their start is left unknown: the ResourceManager's is when the attempt
-// began to wait.
-func (rm ResourceManager) Masters(ctx context.Context, id string) ([]job.Master, error) {
+// began to wait. It also returns the hosts that they blacklisted.
+func (rm ResourceManager) Masters(ctx context.Context, id string) (masters []job.Master, blacklisted []string, err error) {
 	var reply struct {
-		AppAttempt transport.List[struct{ NodeID, ContainerID string }]
+		AppAttempt transport.List[struct{ NodeID, ContainerID, BlacklistedNodes string }]
 	}
 	if err := rm.JSON(ctx, base+"/apps/"+job.ApplicationID(id)+"/appattempts", nil, "appAttempts", &reply); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	masters := []job.Master{}
+	masters = []job.Master{}
 	for _, attempt := range reply.AppAttempt {
+		blacklisted = append(blacklisted, strings.FieldsFunc(attempt.BlacklistedNodes, func(r rune) bool { return r == ',' || r == ' ' })...)
 		if attempt.ContainerID != "" {
 			masters = append(masters, job.Master{Place: mapreduce.Place(attempt.NodeID, attempt.ContainerID)})
 		}
 	}
-	return masters, nil
+	return masters, blacklisted, nil
 }
 
 // Nodes returns the workers as they are now.
