@@ -77,7 +77,7 @@ func (r reading) strains(own share, usualLinkBytes float64) (strains []strain) {
 	own.cores, own.diskBytes = max(own.cores, sampled.cores), max(own.diskBytes, sampled.diskBytes)
 	others := slices.DeleteFunc(users, func(u job.Usage) bool { return own.job != "" && jobOf(u) == own.job })
 	for _, s := range []strain{r.steal(), r.swapping(), r.disk(own, others), r.network(own, usualLinkBytes), r.kernel(), r.contention(own, others)} {
-		if s.what != "" {
+		if s.what != "" && (!s.unqueued || len(strains) == 0) {
 			strains = append(strains, s)
 		}
 	}
@@ -173,7 +173,10 @@ func (r reading) contention(own share, others []job.Usage) (s strain) {
 	}
 	neighbour := heaviest(others, func(u job.Usage) float64 { return u.Cores / float64(max(r.Cores, 1)) })
 	s = strain{resource: CPU, degree: busy + or(load, 0), unqueued: !(load >= queuedLoad || stalled >= queuedPressure)}
-	s.what = "CPU contention: " + human.Percent(busy) + " busy" + optional(load, ", load %s a core", decimal) + labelled(", most of all by ", neighbour)
+	if s.what = "CPU contention: "; s.unqueued {
+		s.what = "a nearly full CPU: "
+	}
+	s.what += human.Percent(busy) + " busy" + optional(load, ", load %s a core", decimal) + labelled(", most of all by ", neighbour)
 	s.fix = "Stop, move or renice " + cmp.Or(neighbour, "what else uses the CPU (top shows it)") + ", or let YARN put fewer containers there (yarn.nodemanager.resource.cpu-vcores, with cgroups)."
 	return s
 }

@@ -36,7 +36,7 @@ def _run_query(setup: str, query: str, explain: str = "EXPLAIN") -> Run:
     return Run(job[1], explain=done.stdout.partition("hivevar:marker=")[0], console=done.stderr)
 
 
-def _run_map_join(knobs: Knobs, styles: int, key: str = "{}") -> Run:
+def _run_map_join(knobs: Knobs, styles: int, key: str = "{}", explain: str = "EXPLAIN") -> Run:
     """Joins a string column to two int columns. `key` wraps the int side."""
     rng = random.Random(knobs.seed)
 
@@ -62,7 +62,7 @@ def _run_map_join(knobs: Knobs, styles: int, key: str = "{}") -> Run:
         f"LEFT JOIN model_info m ON ({key.format('m.modelid')} = t1.exv AND t1.exk = 'xxID') "
         f"LEFT JOIN style_info s ON ({key.format('s.styleid')} = t1.exv AND t1.exk = 'yyID')"
     )
-    return _run_query(setup, query)
+    return _run_query(setup, query, explain)
 
 
 @scenario(
@@ -77,7 +77,7 @@ def double_key(knobs: Knobs) -> Run:
 @scenario("double-key with 12,000 rows in the hash table, and thread dumps", _DOUBLE_KEY, on_stack_3=_FAST_JOIN)
 def double_key_dumps(knobs: Knobs) -> Run:
     with thread_dumps(every_seconds=3):
-        return _run_map_join(knobs, styles=12_000)
+        return _run_map_join(knobs, styles=12_000, explain="EXPLAIN EXTENDED")
 
 
 @scenario("double-key with the int cast to string", _FAST_JOIN)

@@ -1,0 +1,118 @@
+package job_test
+
+import (
+	"bytes"
+	"compress/gzip"
+	"encoding/json"
+	"errors"
+	"io"
+	"os"
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"diag/internal/testkit"
+	"diag/job"
+)
+
+// everything is a job with every field of format version 1 set.
+func everything() *job.Job {
+	var measures job.Measures
+	for which := job.InputRows; which <= job.HeapBytes; which++ {
+		measures.Set(which, int64(which))
+	}
+	place, rows := job.Place{Host: "dn1", Port: 8041, Container: "container_1"}, []job.OperatorRows{{Name: "FS[2]", Rows: 11}}
+	return &job.Job{
+		ID: "job_1_0001", Name: "daily", User: "etl", Queue: "dw", Engine: job.MapReduce, State: job.Failed, Diagnostics: "Task failed",
+		SubmitMS: 1, AdmitMS: 2, LaunchMS: 3, FinishMS: 4, Uber: true, ClusterMB: 5, Masters: []job.Master{{Place: place, StartMS: 6}},
+		Stages: []job.Stage{{Name: job.ReduceStage, Parents: []string{job.MapStage}, Planned: 7, Tasks: []job.Task{{
+			ID: "task_1", State: job.Killed, Attempts: []job.Attempt{{
+				ID: "attempt_1", Place: place, State: job.Succeeded, Diagnostics: "why", StartMS: 8, FinishMS: 9, FetchedMS: 10,
+				Locality: "NODE_LOCAL", Measures: measures, SliceMS: []int64{12}, OperatorRows: rows,
+			}},
+		}}}},
+		Conf: map[string]string{"key": "value"},
+		Query: &job.Query{
+			ID: "query", SQL: "SELECT 1", Database: "db", Stage: "Stage-1", Version: "1.2.1", Plan: "STAGE PLANS:",
+			Local: job.LocalTask{MS: 13, Rows: 14, HeapBytes: 15, OutOfMemory: true},
+		},
+		Logs: map[string]job.Log{"container_1": {
+			FirstMS: 16, WorkMS: 17, DoneMS: 18, Inputs: []job.Input{{Path: "/a", Offset: 19, Length: 20}}, InputFormat: "Text", Trace: "at A.b",
+			Operators: []job.Operator{{Name: "FS[2]", Parent: "TS[0]"}}, ReadyMS: 21, HiveVersion: "1.2.0", OperatorRows: rows, HashTableMS: 22,
+			HotKey: "[null]", HotKeyRows: 23, Stacks: []job.Stack{{Operators: "TS FS", Function: "F", InHashTable: true, Samples: 24}},
+		}},
+		Hosts: map[string]job.Host{"dn1": {
+			Source: "sar", Cores: 25, HugePages: "enabled=never",
+			Series: []job.Series{{Metric: job.DiskBusy, Device: "sda", Points: []job.Point{{FromMS: 1_700_000_000_026, ToMS: 1_700_000_000_027, Value: 0.28}}}},
+			Users:  []job.Usage{{FromMS: 29, ToMS: 30, Name: "java", User: "yarn", Container: "container_2", Cores: 3.1, DiskBytes: 32, MemoryBytes: 33}},
+		}},
+		Nodes:   map[string]job.Node{"dn1": {State: "LOST", Health: "disks", Blacklisted: true}},
+		Sources: []job.Source{{Name: job.SourceLogs, Status: job.SourcePartial, Detail: "some"}},
+	}
+}
+
+func packed(text string) io.Reader {
+	var data bytes.Buffer
+	w := gzip.NewWriter(&data)
+	_, _ = io.WriteString(w, text)
+	_ = w.Close()
+	return &data
+}
+
+// The file is what the first release wrote. Never change it: add a file for a new version.
+func TestVersion1OpensWhole(t *testing.T) {
+	var compact bytes.Buffer
+	if err := json.Compact(&compact, testkit.Must(os.ReadFile("testdata/bundle-v1.json"))); err != nil {
+		t.Fatal(err)
+	}
+	if diff := cmp.Diff(everything(), testkit.Must(job.ReadBundle(packed(compact.String()))), cmp.AllowUnexported(job.Measures{})); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestEveryFieldIsSaved(t *testing.T) {
+	var visit func(path string, v reflect.Value)
+	visit = func(path string, v reflect.Value) {
+		switch {
+		case v.IsZero():
+			t.Errorf("%s is not set, so nothing shows that it is saved", path)
+		case v.Kind() == reflect.Pointer:
+			visit(path, v.Elem())
+		case v.Kind() == reflect.Slice:
+			visit(path, v.Index(0))
+		case v.Kind() == reflect.Map:
+			visit(path, v.MapIndex(v.MapKeys()[0]))
+		case v.Kind() == reflect.Struct:
+			for field, value := range v.Fields() {
+				visit(path+"."+field.Name, value)
+			}
+		}
+	}
+	var bundle bytes.Buffer
+	if err := job.WriteBundle(&bundle, everything()); err != nil {
+		t.Fatal(err)
+	}
+	read := testkit.Must(job.ReadBundle(&bundle))
+	visit("Job", reflect.ValueOf(read))
+	if diff := cmp.Diff(everything(), read, cmp.AllowUnexported(job.Measures{})); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestBadBundlesSayWhy(t *testing.T) {
+	whole := testkit.Must(io.ReadAll(packed(`{"format":"diag-bundle","version":1,"job":{"id":"job_1_0001"}}`)))
+	for want, r := range map[string]io.Reader{
+		"upgrade diag": packed(`{"format":"diag-bundle","version":2,"job":[]}`),
+		"damaged":      packed(`{"format":"diag-bundle","version":1,"job":[]}`),
+		"cut off":      bytes.NewReader(whole[:len(whole)-5]),
+	} {
+		if _, err := job.ReadBundle(r); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("the error is %v, want one with %q", err, want)
+		}
+	}
+	if _, err := job.ReadBundle(packed(`{"some other":"JSON, of some length"}`)); !errors.Is(err, job.ErrNotBundle) {
+		t.Errorf("the error is %v", err)
+	}
+}
