@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"diag/analyzer"
+	"diag/internal/human"
 	"diag/internal/report/picture"
 	"diag/job"
 )
@@ -27,7 +28,9 @@ var (
 var htmlTemplates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
 		"hasPrefix": strings.HasPrefix,
-		"split":     func(text string) []string { return strings.Split(text, separator) },
+		"split":     strings.Split,
+		"count":     human.Count[int],
+		"separator": func() string { return separator },
 		"curveBox":  func() []int { return []int{picture.Columns, picture.Levels} },
 	}).ParseFS(htmlFiles, "html/*.tmpl"))
 })

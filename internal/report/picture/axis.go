@@ -60,7 +60,7 @@ func (w window) at(ms float64) Percent {
 type Span struct{ X, Width Percent }
 
 // minWidth keeps the shortest attempt visible.
-const minWidth = 0.15
+const minWidth = 0.25
 
 func (w window) span(fromMS, toMS float64) Span {
 	x := min(w.at(fromMS), 100-minWidth)

@@ -3,6 +3,7 @@ package picture
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	"diag/internal/human"
@@ -10,7 +11,7 @@ import (
 )
 
 const (
-	// Tasks in one cell of this grid share a dot.
+	// Tasks in one cell of this grid share a larger dot.
 	gridAcross, gridDown = 80, 40
 	// headroom keeps the largest task off the frame.
 	headroom     = 1.06
@@ -35,6 +36,9 @@ type Dot struct {
 	Tooltip string
 	others  int
 }
+
+// Radius grows slowly with the number of tasks, so that a crowd shows without covering its neighbours.
+func (d Dot) Radius() float64 { return 4 + math.Round(2*math.Log10(float64(1+d.others))) }
 
 // input is a way to measure what a task read.
 type input struct {
@@ -113,7 +117,7 @@ func pointsOf(stage *job.Stage, in input, readyMS int64, m marks) (points []poin
 func (s *Scatter) plot(points []point, in input) {
 	slices.SortStableFunc(points, func(a, b point) int { return cmp.Compare(b.ms, a.ms) })
 	right := headroom * slices.MaxFunc(points, func(a, b point) int { return cmp.Compare(a.input, b.input) }).input
-	top, median := headroom*max(points[0].ms, 1), (points[len(points)/2].ms+points[(len(points)-1)/2].ms)/2
+	top, median := headroom*max(points[0].ms, 1), points[len(points)/2].ms
 	s.XLabel, s.XTicks, s.YTicks = in.label, ticks(right, scatterSteps, in.units), ticks(top, scatterSteps, timeUnits)
 	s.Median, s.MedianY = human.Duration(median), Percent(100-100*median/top)
 	for i := range s.YTicks {
@@ -138,7 +142,8 @@ func (s *Scatter) plot(points []point, in input) {
 		}
 	}
 	if len(s.Dots) < len(points) {
-		s.Notes = append(s.Notes, "Tasks that would hide each other share a dot.")
+		s.Notes = append(s.Notes, "Tasks that would hide each other share a larger dot.")
 	}
-	slices.SortStableFunc(s.Dots, func(a, b Dot) int { return cmp.Compare(a.Finding, b.Finding) }) // badges on top
+	// Small dots go on top of large ones, and badges on top of all.
+	slices.SortStableFunc(s.Dots, func(a, b Dot) int { return cmp.Or(cmp.Compare(a.Finding, b.Finding), cmp.Compare(b.others, a.others)) })
 }

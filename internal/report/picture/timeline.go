@@ -53,7 +53,7 @@ func timeline(j *job.Job, phases analyzer.Phases, m marks) *Timeline {
 	if len(runs) == 0 && len(t.Phases) == 0 {
 		return nil
 	}
-	t.note(undrawn, "Not drawn, for want of times within the job's: %s.", "attempt")
+	t.note(undrawn, "Left out: %s that never started or whose times do not fit the job's.", "attempt")
 	t.addLanes(j, runs, w, m)
 	return t
 }
@@ -96,7 +96,7 @@ func (t *Timeline) note(count int, format, noun string) {
 
 func (t *Timeline) addLanes(j *job.Job, runs []*run, w window, m marks) {
 	hosts, byHost := rankHosts(runs, m)
-	t.note(len(hosts)-maxLanes, "No lane is drawn for the last %s; their attempts count under “all hosts”.", "host")
+	t.note(len(hosts)-maxLanes, "Left out: the lanes of %s, whose attempts count under “all hosts”.", "host")
 	hosts = hosts[:min(len(hosts), maxLanes)]
 	open := min(len(hosts), openLanes)
 	if len(hosts) <= 2*openLanes {
@@ -123,7 +123,7 @@ func (t *Timeline) addLanes(j *job.Job, runs []*run, w window, m marks) {
 			t.Folded = append(t.Folded, l)
 		}
 	}
-	t.note(merged, "Crowded lanes merge %s into a curve of how many ran at once.", "attempt")
+	t.note(merged, "Merged: %s, into curves of how many ran at once on their hosts.", "attempt")
 	t.note(unsampled, "No timed CPU, disk or network samples cover the job on %s.", "host")
 }
 
