@@ -116,6 +116,10 @@ func TestTasksThatAreAllSlowNeedNoPeers(t *testing.T) {
 	// A busy CPU with no queue held nobody up.
 	wantFindings(t, analyzer.Analyze(threeHosts(allSlow, sampled(metrics{job.CPUUser: 0.9, job.Load: 16}))))
 
+	waiting := threeHosts(map[int]float64{0: 9, 1: 9, 2: 9}, sampled(nil))
+	waiting.Hosts["host0"], waiting.Hosts["host2"] = sampled(nil), sampled(nil)
+	wantFindings(t, analyzer.Analyze(waiting), "task-stall likely")
+
 	unsampled := threeHosts(allSlow, job.Host{})
 	if unsampled.Hosts = nil; !notChecked(analyzer.Analyze(unsampled), "slow-host") {
 		t.Error("the hosts were cleared without samples")

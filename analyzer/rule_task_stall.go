@@ -9,9 +9,11 @@ import (
 var taskStall = rule{
 	Rule: Rule{
 		ID: "task-stall", Kind: Slowness, Title: "A task waited for something",
-		Detects: "A task with a normal input and a normal CPU time that still took at least twice as long as its peers.",
+		Detects: "A task with a normal input and a normal CPU time that still took at least twice as long as its peers; or " +
+			"most tasks of a stage spending three quarters of their time off the CPU.",
 		Method: "A stall is told from a slow host by the extra time lying in one step of the task's progress, by a JVM " +
-			"start-up of normal speed, and by the host's other tasks keeping pace. With none of these known, neither is named.",
+			"start-up of normal speed, and by the host's other tasks keeping pace. With none of these known, neither is named. " +
+			"A wait that all tasks share is only possible until samples clear their hosts.",
 		Remedy: "Find what the task calls or reads at that point: a database, a web service, a lock or a DataNode. Give it a timeout.",
 	},
 	readsTasks: true,
@@ -23,6 +25,9 @@ func checkTaskStall(s *study) outcome {
 	if len(stalls) > 0 {
 		return found(stallCause(stalls))
 	}
+	if c := s.commonWait(); c != nil {
+		return found(c)
+	}
 	if missing := s.undecidedDelay(); missing != "" {
 		return needs("%s", missing)
 	}
@@ -33,6 +38,34 @@ func checkTaskStall(s *study) outcome {
 		return ruledOut("the tasks that waited did so because of their host")
 	}
 	return ruledOut("no task took much longer than its input and CPU time account for")
+}
+
+// commonWait covers what peers cannot show. Reading and writing alone can keep a task off the CPU for half its time.
+func (s *study) commonWait() *cause {
+	const waitingRatio = 4
+	for _, st := range s.stages {
+		waiting := st.where(func(t *sample) bool { return t.offCPU() && t.slow(t.unhinderedMS(), waitingRatio) })
+		if 2*len(waiting) <= len(st.samples) {
+			continue
+		}
+		worst := waiting[0]
+		c := &cause{Finding: Finding{Confidence: Possible, Summary: someOf(waiting) + " spent most of the time waiting"}}
+		c.about(waiting)
+		for _, t := range waiting {
+			c.claims = append(c.claims, t.span(stragglerRatio*t.unhinderedMS(), t.ms))
+		}
+		c.note("%s took %s for %s of CPU time.", capitalized(worst.name()), human.Duration(worst.ms), human.Duration(worst.cpuMS))
+		if cleared := s.cleared(worst); cleared != "" {
+			c.Confidence = Likely
+			c.note("Its host was short of nothing: %s.", cleared)
+		} else {
+			c.note("Busy hosts would look the same; their samples tell the two apart.")
+		}
+		c.Fix = "Look in a task's log for what they all call or read (a database, a service, an object store), and batch those calls or run more tasks at once:\n" +
+			s.logCommand(worst.attempt.Place)
+		return c
+	}
+	return nil
 }
 
 // stallConfidence is empty when nothing speaks for a stall.

@@ -63,24 +63,24 @@ func (m *machine) heldTasks() (all []held) {
 			unhindered = append(unhindered, t)
 		}
 	}
-	counts := map[Resource]int{}
+	balanceMS := map[Resource]float64{}
 	for _, h := range slow[:min(len(slow), maxHeldTasks)] {
 		strains := slices.DeleteFunc(m.strains(m.during(h.sample)), func(s strain) bool { return !h.explainedBy(s) })
 		if len(strains) > 0 {
 			h.strain, h.machine = strains[0], m
-			all, counts[h.resource] = append(all, h), counts[h.resource]+1
+			all, balanceMS[h.resource] = append(all, h), balanceMS[h.resource]+h.ms
 		}
 	}
-	// A shortage under which as many tasks kept their pace explains nothing.
+	// A shortage under which tasks kept their pace for as long explains nothing.
 	var inKernel []held
 	for _, t := range unhindered[:min(len(unhindered), maxHeldTasks)] {
 		for _, strain := range m.strains(m.during(t)) {
-			if counts[strain.resource]--; strain.resource == Kernel {
+			if balanceMS[strain.resource] -= t.ms; strain.resource == Kernel {
 				inKernel = append(inKernel, held{sample: t, strain: strain, machine: m, lost: t.kernelTime(m.during(t))})
 			}
 		}
 	}
-	all = slices.DeleteFunc(all, func(h held) bool { return counts[h.resource] <= 0 && h.resource != Kernel })
+	all = slices.DeleteFunc(all, func(h held) bool { return balanceMS[h.resource] <= 0 && h.resource != Kernel })
 	// Kernel time counts as the tasks' own CPU time, so where every host has it no task stands out.
 	if len(inKernel) > 0 && s.widespread(Kernel) {
 		all = append(all, inKernel...)
@@ -142,6 +142,11 @@ func (s *study) shortageCause(tasks []held) *cause {
 	}
 	during := m.during(worst.sample)
 	c.note("While it ran, %s had %s (%s).", m.name, during.figures(), m.host.Source)
+	for _, other := range m.strains(during) {
+		if other.resource != worst.resource {
+			c.note("It also had %s.", other.what)
+		}
+	}
 	unusual := false
 	if before := m.beforeJob(); before.figures() != "" {
 		unusual = !m.short(before, worst.resource)

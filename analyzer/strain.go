@@ -65,7 +65,8 @@ type share struct {
 	cores, diskBytes, netBytes float64
 }
 
-// strains lists what was short, other than through the job's own work. A fault comes before the load that it may cause.
+// strains lists what was short, other than through the job's own work. Each comes before those that it may cause: swapping
+// loads a disk, and I/O takes kernel time and, in a virtual machine, steal.
 func (r reading) strains(own share, usualLinkBytes float64) (strains []strain) {
 	users := r.users()
 	var sampled share
@@ -76,10 +77,9 @@ func (r reading) strains(own share, usualLinkBytes float64) (strains []strain) {
 	}
 	own.cores, own.diskBytes = max(own.cores, sampled.cores), max(own.diskBytes, sampled.diskBytes)
 	others := slices.DeleteFunc(users, func(u job.Usage) bool { return own.job != "" && jobOf(u) == own.job })
-	for _, s := range []strain{r.steal(), r.swapping(), r.disk(own, others), r.network(own, usualLinkBytes), r.kernel(), r.contention(own, others)} {
-		if s.what != "" && (!s.unqueued || len(strains) == 0) {
-			strains = append(strains, s)
-		}
+	strains = []strain{r.swapping(), r.disk(own, others), r.network(own, usualLinkBytes), r.kernel(), r.contention(own, others), r.steal()}
+	if strains = slices.DeleteFunc(strains, func(s strain) bool { return s.what == "" }); len(strains) > 1 {
+		strains = slices.DeleteFunc(strains, func(s strain) bool { return s.unqueued })
 	}
 	return strains
 }
@@ -167,7 +167,7 @@ func (r reading) kernel() (s strain) {
 
 func (r reading) contention(own share, others []job.Usage) (s strain) {
 	busy, load, stalled := r.cpu(), r.loadPerCore(), r.machine(job.CPUPressure)
-	foreign := busy - own.cores/float64(max(r.Cores, 1))
+	foreign := busy - or(r.machine(job.CPUSteal), 0) - own.cores/float64(max(r.Cores, 1))
 	if !(busy >= saturatedShare && foreign >= foreignShare) {
 		return s
 	}
