@@ -29,26 +29,40 @@ type Operator struct {
 
 func operatorTrees(operators []analyzer.OperatorSummary, m marks) (trees []OperatorTree) {
 	byStage := map[string][]analyzer.OperatorSummary{}
+	// Hive can use one name in both the maps and the reducers. A finding then means the costlier.
+	mostMS := map[string]int64{}
 	for _, o := range operators {
+		mostMS[o.Name] = max(mostMS[o.Name], timeMS(o))
 		if byStage[o.Stage] == nil {
 			trees = append(trees, OperatorTree{Stage: o.Stage})
 		}
 		byStage[o.Stage] = append(byStage[o.Stage], o)
 	}
+	finding := func(o analyzer.OperatorSummary) int {
+		if timeMS(o) < mostMS[o.Name] {
+			return 0
+		}
+		return m.operators[o.Name]
+	}
 	for i := range trees {
-		trees[i].grow(byStage[trees[i].Stage], m)
+		trees[i].grow(byStage[trees[i].Stage], finding)
 	}
 	return trees
 }
 
-func (t *OperatorTree) grow(operators []analyzer.OperatorSummary, m marks) {
+func timeMS(o analyzer.OperatorSummary) int64 {
+	if o.TimeMS == nil {
+		return 0
+	}
+	return max(*o.TimeMS, 0)
+}
+
+func (t *OperatorTree) grow(operators []analyzer.OperatorSummary, finding func(analyzer.OperatorSummary) int) {
 	var totalMS float64
 	children, named := map[string][]int{}, map[string]bool{}
 	for i, o := range operators {
 		children[o.Parent], named[o.Name] = append(children[o.Parent], i), o.Name != ""
-		if o.TimeMS != nil {
-			t.Sampled, totalMS = true, totalMS+max(float64(*o.TimeMS), 0)
-		}
+		t.Sampled, totalMS = t.Sampled || o.TimeMS != nil, totalMS+float64(timeMS(o))
 	}
 	placed := make([]bool, len(operators))
 	var place func(i, depth int, branch, trunk string)
@@ -58,7 +72,7 @@ func (t *OperatorTree) grow(operators []analyzer.OperatorSummary, m marks) {
 		}
 		placed[i] = true
 		o := operators[i]
-		t.Operators = append(t.Operators, operatorRow(o, branch, totalMS, m))
+		t.Operators = append(t.Operators, operatorRow(o, branch, totalMS, finding(o)))
 		for n, child := range children[o.Name] {
 			fork, below := "├ ", "│ "
 			if n == len(children[o.Name])-1 {
@@ -80,12 +94,12 @@ func (t *OperatorTree) grow(operators []analyzer.OperatorSummary, m marks) {
 	}
 }
 
-func operatorRow(o analyzer.OperatorSummary, branch string, totalMS float64, m marks) Operator {
-	row, does := Operator{Branch: branch, Name: human.Clip(o.Name, maxName), Finding: m.operators[o.Name]}, []string{o.Does}
+func operatorRow(o analyzer.OperatorSummary, branch string, totalMS float64, finding int) Operator {
+	row, does := Operator{Branch: branch, Name: human.Clip(o.Name, maxName), Finding: finding}, []string{o.Does}
 	if o.Rows != nil {
 		row.Rows = human.Plural(*o.Rows, "row") + " out"
 	}
-	if o.TimeMS != nil && *o.TimeMS > 0 {
+	if timeMS(o) > 0 {
 		row.Share = Percent(100 * float64(*o.TimeMS) / totalMS)
 		row.Time = human.Duration(*o.TimeMS) + " · " + human.Percent(float64(row.Share)/100)
 	}

@@ -133,3 +133,10 @@ func TestOperatorsFormATreeEvenFromARing(t *testing.T) {
 	}
 	same(t, []string{"TS 0% 0", "├ FIL 25% 0", "│ └ JOIN 75% 2", "└ SEL 0% 0", "A 0% 0", "└ B 0% 0"}, rows)
 }
+
+func TestOfTwoOperatorsWithOneNameTheCostlierIsMarked(t *testing.T) {
+	d := naming(analyzer.Subject{Operator: "FIL[1]"})
+	d.Operators = []analyzer.OperatorSummary{{Stage: job.MapStage, Name: "FIL[1]"}, {Stage: job.ReduceStage, Name: "FIL[1]", TimeMS: new(int64(1000))}}
+	trees := picture.Draw(d, nil).Operators
+	same(t, []int{0, 2}, []int{trees[0].Operators[0].Finding, trees[1].Operators[0].Finding})
+}

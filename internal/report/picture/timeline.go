@@ -55,6 +55,9 @@ func timeline(j *job.Job, phases analyzer.Phases, m marks) *Timeline {
 	}
 	t.note(undrawn, "Left out: %s that never started or whose times do not fit the job's.", "attempt")
 	t.addLanes(j, runs, w, m)
+	if len(runs) > 0 {
+		t.Notes = append(t.Notes, fmt.Sprintf("Curves and their peaks are means over %d equal steps.", Columns))
+	}
 	return t
 }
 
