@@ -49,7 +49,7 @@ func checkNonSplittableInput(s *study) outcome {
 	case len(unread) == len(long) || len(unread) > 0 && unread[0] == long[0] && long[0].heavy():
 		return needs("the log of %s, which names its file; it read %s in %s", long[0].name(), long[0].input(), human.Duration(long[0].ms))
 	}
-	return ruledOut("the long maps read files that can be split, such as %s", filesOf(long)[0])
+	return ruledOut("the long maps read files that can be split, such as %s; the longest read %s", filesOf(long)[0], long[0].input())
 }
 
 func (s *study) stage(name string) *stage {

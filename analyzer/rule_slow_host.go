@@ -69,9 +69,26 @@ func (s *study) acquitHosts() outcome {
 	case 2*len(waiting) > len(s.samples(func(*sample) bool { return true })) && s.cleared(waiting[0]) == "":
 		return needs("samples of the hosts: most tasks were off the CPU for over half their time, as on busy hosts or when they wait for a service")
 	case len(slow) > 0:
-		return ruledOut("the slow tasks ran on %s, and their input or CPU time accounts for how long they took%s", human.List(hostsOf(slow)), labelled("; ", shown))
+		return ruledOut("%s%s", s.slowByTheirWork(slow), labelled("; ", shown))
 	}
 	return ruledOut("no host's tasks took noticeably longer than their work needs%s", labelled("; ", shown))
+}
+
+func (s *study) slowByTheirWork(slow []*sample) string {
+	hosts, worst := hostsOf(slow), slow[0]
+	text := "the slow tasks ran on " + human.List(hosts)
+	there := map[string]bool{}
+	for _, host := range hosts {
+		there[host] = true
+	}
+	if normal := s.samples(func(t *sample) bool { return there[t.attempt.Host] && t.ms <= onPaceRatio*t.stage.typical.ms }); len(normal) > 0 {
+		text += ", as did " + human.Plural(len(normal), "normal one")
+	}
+	if !known(worst.cpuMS) {
+		return text + ", and their input accounts for their time"
+	}
+	return text + fmt.Sprintf(", and their work accounts for their time: %s used %s of CPU against a typical %s",
+		worst.name(), human.Duration(worst.cpuMS), human.Duration(worst.stage.typical.cpuMS))
 }
 
 // undecidedDelay says what it would take to tell a slow host from a stall, or from neither.

@@ -116,15 +116,12 @@ func (s *study) widespread(resource Resource) bool {
 
 func (s *study) shortageCause(tasks []held) *cause {
 	worst, m := tasks[0], tasks[0].machine
-	c := &cause{Finding: Finding{Confidence: Likely, Fix: "On " + m.name + ": " + worst.fix}}
+	c := &cause{Finding: Finding{Confidence: Likely, Fix: worst.fix}}
 	for _, h := range tasks {
 		c.claims = append(c.claims, h.lost)
 		c.Subject.Hosts, c.Subject.Tasks = append(c.Subject.Hosts, h.machine.name), append(c.Subject.Tasks, h.task.ID)
 	}
 	c.Subject.Hosts, c.Subject.Resource = distinct(c.Subject.Hosts), worst.resource
-	if len(c.Subject.Hosts) > 1 {
-		c.Fix = "On each of those hosts: " + worst.fix
-	}
 	c.Summary = fmt.Sprintf("Tasks on %s were slowed by %s", human.List(c.Subject.Hosts), worst.what)
 	switch {
 	case worst.delay != nil:

@@ -21,7 +21,9 @@ import (
 func folderOf(t *testing.T, name string) fstest.MapFS {
 	folder, files := os.DirFS(testkit.Own(t, name).Folder), fstest.MapFS{}
 	for _, entry := range testkit.Must(fs.ReadDir(folder, ".")) {
-		files[entry.Name()] = &fstest.MapFile{Data: testkit.Must(fs.ReadFile(folder, entry.Name()))}
+		if !entry.IsDir() {
+			files[entry.Name()] = &fstest.MapFile{Data: testkit.Must(fs.ReadFile(folder, entry.Name()))}
+		}
 	}
 	return files
 }

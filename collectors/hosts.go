@@ -142,6 +142,8 @@ func (c *Client) askPrometheus(ctx context.Context, names []string, addresses ma
 
 // sameHost allows for a domain that only one of the names has.
 func sameHost(a, b string) bool {
-	a, b = strings.ToLower(a), strings.ToLower(b)
-	return a == b || a != "" && b != "" && net.ParseIP(a) == nil && net.ParseIP(b) == nil && (strings.HasPrefix(a, b+".") || strings.HasPrefix(b, a+"."))
+	if len(a) > len(b) {
+		a, b = b, a
+	}
+	return a != "" && strings.EqualFold(a, b[:len(a)]) && (len(a) == len(b) || b[len(a)] == '.' && net.ParseIP(b) == nil)
 }

@@ -53,7 +53,7 @@ func addHostText(j *job.Job, folder fs.FS, names []string, zone *time.Location) 
 		}
 		return ""
 	}
-	var problems []string
+	var problems, strays []string
 	for _, name := range names {
 		var text HostText
 		err := use(folder, name, func(_ fileKind, in io.Reader) error {
@@ -64,7 +64,7 @@ func addHostText(j *job.Job, folder fs.FS, names []string, zone *time.Location) 
 		case err != nil:
 			problems = append(problems, err.Error())
 		case host == "":
-			problems = append(problems, name+" is of no host of this job; put it in a folder named for its host")
+			strays = append(strays, name+" is of no host of this job; put it in a folder named for its host")
 		case last == 0:
 			problems = append(problems, name+" has no times, so it cannot be set against the tasks; use iostat -t")
 		case last <= fromMS || first >= toMS:
@@ -77,6 +77,9 @@ func addHostText(j *job.Job, folder fs.FS, names []string, zone *time.Location) 
 			}
 			j.Hosts[host] = sysstat.Merge(j.Hosts[host], clipped(text.Host, fromMS-textMargin.Milliseconds(), toMS+textMargin.Milliseconds()))
 		}
+	}
+	if len(j.Hosts) == 0 { // otherwise they are just the cluster's other workers
+		problems = append(problems, strays...)
 	}
 	source := hostsSource(j.Hosts, 0, nil)
 	switch {

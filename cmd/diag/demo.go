@@ -10,7 +10,7 @@ import (
 	"diag/internal/diagnose"
 )
 
-// demoEvidence is a job recorded on the lab, as a folder of evidence.
+// demoEvidence is a slow map join recorded on the lab, as a folder of evidence.
 //
 //go:embed demo
 var demoEvidence embed.FS

@@ -17,7 +17,8 @@ const (
 	maxAttemptsOfTask = 1000
 )
 
-// builder folds events into a job. Where two events disagree the later wins, as in Hadoop.
+// builder folds events into a job. Where two events disagree the later wins, as in Hadoop. What it keeps of each
+// attempt is copied, since the decoder packs many values into one block of memory.
 type builder struct {
 	job           job.Job
 	maps, reduces int
@@ -59,7 +60,7 @@ func (b *builder) add(e *event) error {
 		b.task(f.TaskID).State = mapreduce.State(f.Status)
 	case "MAP_ATTEMPT_STARTED", "REDUCE_ATTEMPT_STARTED":
 		a := b.attempt(f)
-		a.StartMS, a.Container, a.Locality = f.StartTime, f.ContainerID, shared(f.Locality)
+		a.StartMS, a.Container, a.Locality = f.StartTime, strings.Clone(f.ContainerID), shared(f.Locality)
 		a.Host = cmp.Or(a.Host, shared(mapreduce.Host(f.TrackerName)))
 	case "MAP_ATTEMPT_FINISHED", "REDUCE_ATTEMPT_FINISHED":
 		endAttempt(b.attempt(f), job.Succeeded, f)
@@ -75,7 +76,7 @@ func (b *builder) add(e *event) error {
 func (b *builder) task(id string) *job.Task {
 	i, ok := b.taskIndex[id]
 	if !ok {
-		i = len(b.tasks)
+		i, id = len(b.tasks), strings.Clone(id)
 		b.taskIndex[id] = i
 		b.tasks = append(b.tasks, job.Task{ID: id, State: job.Incomplete})
 	}
@@ -88,7 +89,7 @@ func (b *builder) attempt(f *body) *job.Attempt {
 	if i < 0 {
 		i = len(task.Attempts)
 		b.attempts, b.mostOfOneTask = b.attempts+1, max(b.mostOfOneTask, i+1)
-		task.Attempts = append(task.Attempts, job.Attempt{ID: f.AttemptID, State: job.Incomplete})
+		task.Attempts = append(task.Attempts, job.Attempt{ID: strings.Clone(f.AttemptID), State: job.Incomplete})
 	}
 	return &task.Attempts[i]
 }
@@ -100,7 +101,7 @@ func endAttempt(a *job.Attempt, state job.State, f *body) {
 		a.Host, a.Port = shared(host), max(f.Port, 0)
 	}
 	if slices.ContainsFunc(f.ClockSplits, func(ms int64) bool { return ms > 0 }) {
-		a.SliceMS = f.ClockSplits
+		a.SliceMS = slices.Clone(f.ClockSplits)
 	}
 	var c mapreduce.Counters
 	for _, group := range f.Counters.Groups {

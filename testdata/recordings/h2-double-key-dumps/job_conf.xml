@@ -32,7 +32,7 @@
 <property><name>hive.jar.path</name><value>/srv/diag-lab________/stack2/hive/hive-exec-1.2.1.jar</value><source>file:/srv/diag-lab________/stack2/conf/client/hive-site.xml</source><source>job.xml</source></property>
 <property><name>yarn.app.mapreduce.am.staging-dir</name><value>/tmp/hadoop-yarn/staging</value><source>mapred-default.xml</source><source>job.xml</source></property>
 <property><name>mapreduce.reduce.shuffle.fetch.retry.enabled</name><value>${yarn.nodemanager.recovery.enabled}</value><source>mapred-default.xml</source><source>job.xml</source></property>
-<property><name>hive.query.id</name><value>root_20261225212926_ac4e6be4-d688-4629-bf9c-b02c4fc6e829</value><source>programatically</source><source>job.xml</source></property>
+<property><name>hive.query.id</name><value>root_20261225215848_621fd49c-06c0-4bc6-bcd2-317aa0f3c6e2</value><source>programatically</source><source>job.xml</source></property>
 <property><name>mapreduce.task.io.sort.mb</name><value>100</value><source>mapred-default.xml</source><source>job.xml</source></property>
 <property><name>hive.exec.dynamic.partition.mode</name><value>strict</value><source>programatically</source><source>org.apache.hadoop.hive.conf.LoopingByteArrayInputStream@23a5fd2</source><source>job.xml</source></property>
 <property><name>hive.merge.mapredfiles</name><value>false</value><source>programatically</source><source>org.apache.hadoop.hive.conf.LoopingByteArrayInputStream@23a5fd2</source><source>job.xml</source></property>
@@ -55,14 +55,14 @@
 <property><name>mapreduce.map.cpu.vcores</name><value>1</value><source>mapred-default.xml</source><source>job.xml</source></property>
 <property><name>mapreduce.map.output.key.class</name><value>org.apache.hadoop.hive.ql.io.HiveKey</value><source>programatically</source><source>job.xml</source></property>
 <property><name>mapreduce.reduce.shuffle.retry-delay.max.ms</name><value>60000</value><source>mapred-default.xml</source><source>job.xml</source></property>
-<property><name>mapreduce.workflow.id</name><value>hive_root_20261225212926_ac4e6be4-d688-4629-bf9c-b02c4fc6e829</value><source>programatically</source><source>job.xml</source></property>
+<property><name>mapreduce.workflow.id</name><value>hive_root_20261225215848_621fd49c-06c0-4bc6-bcd2-317aa0f3c6e2</value><source>programatically</source><source>job.xml</source></property>
 <property><name>hive.query.string</name><value> INSERT OVERWRITE DIRECTORY '/out/joined' SELECT t1.exk, t1.exv, m.makename, s.makename FROM (SELECT exk, exv FROM event_log WHERE exk IN ('xxID', 'yyID')) t1 LEFT JOIN model_info m ON (m.modelid = t1.exv AND t1.exk = 'xxID') LEFT JOIN style_info s ON (s.styleid = t1.exv AND t1.exk = 'yyID')</value><source>programatically</source><source>job.xml</source></property>
 <property><name>mapreduce.task.timeout</name><value>600000</value><source>mapred-default.xml</source><source>job.xml</source></property>
 <property><name>mapreduce.reduce.shuffle.input.buffer.percent</name><value>0.70</value><source>mapred-default.xml</source><source>job.xml</source></property>
-<property><name>mapreduce.job.cache.files</name><value>hdfs://127.0.0.1:8020/tmp/hive/etl/77802996-e6d8-4591-b111-a606449596be/hive_2026-12-25_21-29-26_708_9110963744552936486-1/-mr-10005/7dfb1594-7889-4eb5-b11a-15e583382901/map.xml#map.xml</value><source>programatically</source><source>job.xml</source></property>
+<property><name>mapreduce.job.cache.files</name><value>hdfs://127.0.0.1:8020/tmp/hive/etl/114b9327-076f-4e89-8672-3a67e446eb09/hive_2026-12-25_21-58-48_138_8219698045245388866-1/-mr-10005/88013c3b-04af-4889-ac74-7179468fc922/map.xml#map.xml</value><source>programatically</source><source>job.xml</source></property>
 <property><name>mapreduce.job.maps</name><value>6</value><source>programatically</source><source>job.xml</source></property>
 <property><name>mapreduce.reduce.maxattempts</name><value>4</value><source>mapred-default.xml</source><source>job.xml</source></property>
-<property><name>mapreduce.job.dir</name><value>/tmp/hadoop-yarn/staging/etl/.staging/job_1798232511564_0013</value><source>programatically</source><source>job.xml</source></property>
+<property><name>mapreduce.job.dir</name><value>/tmp/hadoop-yarn/staging/etl/.staging/job_1798232511564_0032</value><source>programatically</source><source>job.xml</source></property>
 <property><name>mapreduce.job.acl-view-job</name><value> </value><source>mapred-default.xml</source><source>job.xml</source></property>
 <property><name>mapreduce.job.map.output.collector.class</name><value>org.apache.hadoop.mapred.MapTask$MapOutputBuffer</value><source>mapred-default.xml</source><source>job.xml</source></property>
 <property><name>dfs.blocksize</name><value>33554432</value><source>hdfs-site.xml</source><source>job.xml</source></property>
@@ -71,7 +71,7 @@
 <property><name>mapreduce.map.output.value.class</name><value>org.apache.hadoop.io.BytesWritable</value><source>programatically</source><source>job.xml</source></property>
 <property><name>mapreduce.map.output.compress.codec</name><value>org.apache.hadoop.io.compress.DefaultCodec</value><source>mapred-default.xml</source><source>job.xml</source></property>
 <property><name>hive.mapjoin.hybridgrace.memcheckfrequency</name><value>1024</value><source>programatically</source><source>org.apache.hadoop.hive.conf.LoopingByteArrayInputStream@23a5fd2</source><source>job.xml</source></property>
-<property><name>hive.exec.plan</name><value>hdfs://127.0.0.1:8020/tmp/hive/etl/77802996-e6d8-4591-b111-a606449596be/hive_2026-12-25_21-29-26_708_9110963744552936486-1/-mr-10005/7dfb1594-7889-4eb5-b11a-15e583382901</value><source>programatically</source><source>job.xml</source></property>
+<property><name>hive.exec.plan</name><value>hdfs://127.0.0.1:8020/tmp/hive/etl/114b9327-076f-4e89-8672-3a67e446eb09/hive_2026-12-25_21-58-48_138_8219698045245388866-1/-mr-10005/88013c3b-04af-4889-ac74-7179468fc922</value><source>programatically</source><source>job.xml</source></property>
 <property><name>hive.join.emit.interval</name><value>1000</value><source>programatically</source><source>org.apache.hadoop.hive.conf.LoopingByteArrayInputStream@23a5fd2</source><source>job.xml</source></property>
 <property><name>yarn.resourcemanager.hostname</name><value>127.0.0.1</value><source>yarn-site.xml</source><source>job.xml</source></property>
 <property><name>mapreduce.jobhistory.webapp.address</name><value>127.0.0.1:19888</value><source>mapred-site.xml</source><source>job.xml</source></property>
