@@ -108,6 +108,29 @@ func TestACrossJoinCountsOnlyWhenItCosts(t *testing.T) {
 	wantFindings(t, analyzer.Analyze(hiveRun{plan: plan, cost: 40}.job()), "cross-join likely")
 }
 
+func TestOneReducerCountsOnlyWhenItsRowsMakeItLong(t *testing.T) {
+	const plan = `STAGE PLANS:
+  Stage: Stage-4
+    Map Reduce
+      Map Operator Tree:
+          TableScan
+            alias: t
+            Reduce Output Operator
+              key expressions: id (type: int)
+              sort order: +
+      Reduce Operator Tree:
+        Select Operator
+          expressions: KEY.reducesinkkey0 (type: int)
+          File Output Operator
+            compressed: false
+`
+	for rows, want := range map[int64][]string{1e3: nil, 1e7: {"global-order-by likely"}} {
+		j := withReducers(cluster{hosts: 3, noLogs: true}.run(tasks(3, nil)), [2]int64{rows, rows})
+		j.Query = &job.Query{Stage: "Stage-4", SQL: "SELECT id FROM t ORDER BY id", Plan: plan}
+		wantFindings(t, analyzer.Analyze(j), want...)
+	}
+}
+
 func TestAHotKeyIsNamed(t *testing.T) {
 	for logged, want := range map[string]string{"[null]": "The join key NULL", "[guest]": "The join key [guest]", "": "Reducer 2 got 98%"} {
 		j := withReducers(hiveRun{}.job(), [2]int64{1e5, 1000}, [2]int64{1e5, 1000}, [2]int64{1e7, 1000})

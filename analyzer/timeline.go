@@ -141,19 +141,35 @@ func causesOf(steps []*step) (causes []*cause) {
 	return causes
 }
 
-// outcomesOf rules out only what every job rules out, with the longest job's reason.
+// outcomesOf rules out only what every job rules out. Where the jobs' reasons differ, it gives the longest job's.
 func outcomesOf(steps []*step) map[string]outcome {
-	outcomes := map[string]outcome{}
+	type reason struct {
+		text, stage string
+		jobs        int
+	}
+	ruledOut, needed := map[string]reason{}, map[string]reason{}
 	for _, s := range slices.SortedStableFunc(slices.Values(steps), func(a, b *step) int {
 		return cmp.Compare(a.FinishMS-a.SubmitMS, b.FinishMS-b.SubmitMS)
 	}) {
-		name := cmp.Or(s.stage(), s.ID)
+		add := func(reasons map[string]reason, rule, text string) {
+			reasons[rule] = reason{text, cmp.Or(s.stage(), s.ID), 1 + reasons[rule].jobs*btoi(reasons[rule].text == text)}
+		}
 		for _, r := range s.diagnosis.RuledOut {
-			outcomes[r.Rule] = outcome{needs: outcomes[r.Rule].needs, ruledOut: name + ": " + r.Why}
+			add(ruledOut, r.Rule, r.Why)
 		}
 		for _, n := range s.diagnosis.NotChecked {
-			outcomes[n.Rule] = outcome{needs: name + ": " + n.Needs}
+			add(needed, n.Rule, n.Needs)
 		}
+	}
+	word := func(r reason) string {
+		if r.jobs == len(steps) || r.stage == "" {
+			return r.text
+		}
+		return r.stage + ": " + r.text
+	}
+	outcomes := map[string]outcome{}
+	for _, r := range rules {
+		outcomes[r.ID] = outcome{needs: word(needed[r.ID]), ruledOut: word(ruledOut[r.ID])}
 	}
 	return outcomes
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"diag/collectors/internal/hive"
 	"diag/collectors/internal/tasklog"
@@ -38,6 +39,9 @@ func readConsole(r io.Reader, name string) ([]*job.Job, error) {
 	case limited.N == 0:
 		return nil, fmt.Errorf("the console log is larger than the limit of %d GB", maxConsoleBytes>>30)
 	case len(jobs) > 0:
+		if last := jobs[len(jobs)-1]; console.Failure != "" && last.State != job.Failed && !strings.Contains(console.Failure, "MapRedTask") {
+			last.Note(job.SourceConsole, job.SourcePartial, fmt.Sprintf("%s also has a failure outside its jobs: %.300s", name, console.Failure))
+		}
 		return jobs, nil
 	case console.Failure != "":
 		return nil, fmt.Errorf("no job was started; Hive said: %.300s", console.Failure)

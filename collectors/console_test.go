@@ -60,6 +60,11 @@ func TestConsolesWithNoJobSayWhy(t *testing.T) {
 	}
 }
 
+func TestAFailureOutsideTheJobsIsPassedOn(t *testing.T) {
+	jobs := testkit.Must(collectors.Read(strings.NewReader(hiveConsole+"FAILED: ParseException line 1"), "console"))
+	wantSource(t, jobs[1].Sources, job.SourceConsole, job.SourcePartial, "ParseException")
+}
+
 func FuzzConsole(f *testing.F) {
 	f.Add(hiveConsole)
 	f.Fuzz(func(t *testing.T, text string) {
