@@ -26,6 +26,7 @@ func TestConsolesNameTheirJobs(t *testing.T) {
 		"hive":    hiveConsole,
 		"beeline": prefixed("INFO  : "),
 		"airflow": prefixed("[2026-01-02, 10:00:00 UTC] {hive.py:275} INFO - "),
+		"pasted":  strings.ReplaceAll(hiveConsole, " ", "\u00a0"),
 		"oozie":   "oozie.launcher.job.id=job_1484200000000_0006\n" + hiveConsole + "Hadoop Job IDs executed by Hive: job_1484200000000_0007,job_1484200000000_0009",
 	} {
 		jobs := testkit.Must(collectors.Read(strings.NewReader(text), name))

@@ -82,6 +82,9 @@ func TestAFolderKeepsOtherJobsOut(t *testing.T) {
 	wantSource(t, j.Sources, job.SourceConf, job.SourceMissing, "of this job")
 	wantSource(t, j.Sources, job.SourceLogs, job.SourceMissing, "yarn logs")
 
+	files["explain.txt"] = &fstest.MapFile{}
+	wantSource(t, testkit.Must(collectors.ReadFolder(files, time.UTC)).Sources, "folder", job.SourcePartial, "explain.txt is empty")
+
 	files["second"] = other["job.jhist"]
 	_, err := collectors.ReadFolder(files, time.UTC)
 	wantError(t, err, "2 history files")

@@ -45,6 +45,9 @@ func ReadFolder(folder fs.FS, zone *time.Location) (*job.Job, error) {
 	addBestPlan(j, folder, files[planFile])
 	addConsole(j, folder, files[consoleFile])
 	addHostText(j, folder, files[hostTextFile], zone)
+	if i := slices.IndexFunc(files[emptyFile], func(name string) bool { return !containerName.MatchString(name) }); i >= 0 && unreadable == nil {
+		unreadable = fmt.Errorf("%s is empty", files[emptyFile][i])
+	}
 	if unreadable != nil {
 		j.Note("folder", job.SourcePartial, unreadable.Error())
 	}

@@ -47,6 +47,7 @@ func LooksLikeConsole(head []byte) bool { return bytes.Contains(head, []byte("To
 
 // Line takes the next line.
 func (c *Console) Line(line string) {
+	line = strings.ReplaceAll(line, "\u00a0", " ") // as copied from a scheduler's web page
 	// Patterns are slow, so each is tried only on a line with its word.
 	find := func(word string, pattern *regexp.Regexp) string {
 		if strings.Contains(line, word) {

@@ -5,6 +5,9 @@ package sqltext
 
 import "strings"
 
+// hardSpace comes with SQL that was copied from a web page.
+const hardSpace = "\u00a0"
+
 type token struct {
 	text       string // a word in lower case and unquoted; anything else as written
 	start, end int
@@ -30,6 +33,9 @@ func statements(sql string) [][]token {
 		switch c := sql[i]; {
 		case c <= ' ':
 			i++
+			continue
+		case strings.HasPrefix(sql[i:], hardSpace):
+			i += len(hardSpace)
 			continue
 		case strings.HasPrefix(sql[i:], "--"):
 			i = past(sql, i, "\n")
@@ -60,7 +66,7 @@ func statements(sql string) [][]token {
 func isComparison(c byte) bool { return c == '<' || c == '=' || c == '>' || c == '!' }
 
 func skip(s string, i int, while func(byte) bool) int {
-	for i < len(s) && while(s[i]) {
+	for i < len(s) && while(s[i]) && !strings.HasPrefix(s[i:], hardSpace) {
 		i++
 	}
 	return i
