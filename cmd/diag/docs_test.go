@@ -76,7 +76,7 @@ func TestJSONFitsTheCommittedSchemas(t *testing.T) {
 		"diagnosis": {schemaOf[analyzer.Diagnosis](), diagnoses},
 		"jobs":      {schemaOf[report.JobList](), [][]string{cluster(server, "jobs"), cluster(server, "jobs", "--user", "nobody")}},
 		"check":     {schemaOf[report.Check](), [][]string{cluster(server, "check")}},
-		"host": {schemaOf[analyzer.HostDiagnosis](), [][]string{{"host", "--interval", "1s"}, {"host", testkit.Own(t, "h2-cpu-load").Folder + "/127.0.0.12/sar.txt"}}},
+		"host":      {schemaOf[analyzer.HostDiagnosis](), [][]string{{"host", "--interval", "1s"}, {"host", testkit.Own(t, "h2-cpu-load").Folder + "/127.0.0.12/sar.txt"}}},
 		"rules":     {schemaOf[report.RuleList](), [][]string{{"rules"}}},
 	} {
 		testkit.Golden(t, testkit.Path("docs", "schemas", name+".json"), string(testkit.Must(json.MarshalIndent(c.schema, "", " ")))+"\n")

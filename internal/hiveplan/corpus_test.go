@@ -3,16 +3,18 @@ package hiveplan_test
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"diag/internal/hiveplan"
 	"diag/internal/hiveplan/plantest"
+	"diag/internal/testkit"
 )
 
 func TestCorpus(t *testing.T) {
-	dir := plantest.Shared(t, "corpus", "explain")
-	for _, want := range plantest.Rows(t, dir, "EXPECTED.tsv") {
+	dir := testkit.Shared(t, "corpus", "explain")
+	for _, want := range testkit.Table(t, filepath.Join(dir, "EXPECTED.tsv")) {
 		t.Run(want["file"], func(t *testing.T) {
 			text := plantest.Read(t, dir, want["file"])
 			plan, err := hiveplan.Parse(text)
@@ -81,9 +83,9 @@ func measure(plan *hiveplan.Plan) map[string]any {
 }
 
 func TestWrappedCorpus(t *testing.T) {
-	dir := plantest.Shared(t, "corpus", "explain")
+	dir := testkit.Shared(t, "corpus", "explain")
 	const every = 7 // all of them take several seconds
-	for i, row := range plantest.Rows(t, dir, "EXPECTED.tsv") {
+	for i, row := range testkit.Table(t, filepath.Join(dir, "EXPECTED.tsv")) {
 		if i%every != 0 || row["format"] == "no-stage-plan" || row["format"] == "text-flattened" {
 			continue
 		}

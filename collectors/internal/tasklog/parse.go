@@ -111,13 +111,14 @@ var fatal = regexp.MustCompile(`^(?:(?:Error|Exception) running child : |Error s
 
 func (p *Parser) continuation(line []byte) {
 	// The JVM itself writes this to stderr when a thread dies.
-	if rest, ok := bytes.CutPrefix(line, []byte(`Exception in thread "main" `)); ok && p.trace == nil {
+	switch rest, died := bytes.CutPrefix(line, []byte(`Exception in thread "main" `)); {
+	case died && p.trace == nil:
 		p.trace, p.tracing = bytes.Clone(rest), true
-	} else if p.tracing && len(p.trace) < maxTrace {
+	case p.tracing && len(p.trace) < maxTrace:
 		p.trace = append(append(p.trace, '\n'), line...)
-	} else if bytes.HasPrefix(bytes.TrimSpace(line), []byte("<")) {
+	case bytes.HasPrefix(bytes.TrimSpace(line), []byte("<")):
 		p.operators.treeLine(line)
-	} else {
+	default:
 		p.stacks.line(line)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"diag/internal/hiveplan"
 	"diag/internal/hiveplan/plantest"
 	"diag/internal/hiveplan/risk"
+	"diag/internal/testkit"
 )
 
 var (
@@ -27,9 +28,9 @@ func check(id string, in risk.Input) risk.Result {
 }
 
 func TestLabelledCases(t *testing.T) {
-	dir := plantest.Shared(t, "hive-cases")
+	dir := testkit.Shared(t, "hive-cases")
 	tally := map[string]int{}
-	for _, row := range plantest.Rows(t, dir, "LABELS.tsv") {
+	for _, row := range testkit.Table(t, filepath.Join(dir, "LABELS.tsv")) {
 		family, _, _ := strings.Cut(row["case"], "_")
 		for _, form := range forms {
 			if !plantest.Exists(filepath.Join(dir, row["case"], form)) {
@@ -74,7 +75,7 @@ func outcome(labelled bool, result risk.Result) string {
 }
 
 func TestPlansWithTheWorkaroundAreClean(t *testing.T) {
-	files, err := filepath.Glob(filepath.Join(plantest.Shared(t, "hive-cases"), "*", "explain*.off.*"))
+	files, err := filepath.Glob(filepath.Join(testkit.Shared(t, "hive-cases"), "*", "explain*.off.*"))
 	if err != nil || len(files) == 0 {
 		t.Fatalf("%d files, error %v", len(files), err)
 	}
@@ -87,7 +88,7 @@ func TestPlansWithTheWorkaroundAreClean(t *testing.T) {
 
 // Wherever a sound plan is cut, what is missing must not look like a fault.
 func TestCutPlansAreNotBlamed(t *testing.T) {
-	files, err := filepath.Glob(filepath.Join(plantest.Shared(t, "hive-cases"), "hive10996_ok_*", "explain*"))
+	files, err := filepath.Glob(filepath.Join(testkit.Shared(t, "hive-cases"), "hive10996_ok_*", "explain*"))
 	if err != nil || len(files) == 0 {
 		t.Fatalf("%d files, error %v", len(files), err)
 	}
@@ -108,8 +109,8 @@ func TestCutPlansAreNotBlamed(t *testing.T) {
 }
 
 func TestRecordedPlans(t *testing.T) {
-	dir := plantest.Shared(t, "recordings")
-	for _, row := range plantest.Rows(t, dir, "LABELS.tsv") {
+	dir := testkit.Shared(t, "recordings")
+	for _, row := range testkit.Table(t, filepath.Join(dir, "LABELS.tsv")) {
 		if !plantest.Exists(filepath.Join(dir, row["case"], "explain.txt")) {
 			continue
 		}
@@ -126,7 +127,7 @@ func TestRecordedPlans(t *testing.T) {
 
 // The corpus is Hive's own tests, whose results are known to be right.
 func TestCorpusHasNoFalseHive10996(t *testing.T) {
-	dir := plantest.Shared(t, "corpus", "explain")
+	dir := testkit.Shared(t, "corpus", "explain")
 	fired := map[string]int{}
 	for line := range strings.Lines(plantest.Read(t, dir, "QUERIES.jsonl")) {
 		var entry struct{ File, Query string }
