@@ -20,7 +20,8 @@ def collect(run: Run) -> Recording:
         files[CONSOLE] = run.console.encode()
     if run.sar:
         # The workers share one kernel, so each gets the same text under its own name.
-        files |= {f"{host}/{SAR}": run.sar.replace(f"({socket.gethostname()})", f"({host})").encode() for host in WORKERS}
+        for host in WORKERS:
+            files[f"{host}/{SAR}"] = run.sar.replace(f"({socket.gethostname()})", f"({host})").encode()
     application = _ask_resource_manager(run.job, replies)
     milliseconds = application["finishedTime"] - application["startedTime"]
     _ask(HISTORY_SERVER, "/ws/v1/history/info", replies)

@@ -34,6 +34,8 @@ func explainable(sql string) (string, error) {
 			}
 		case piece == "'", piece == `"`, piece == "`":
 			return "", errors.New("it has a quote that is not closed")
+		case piece == `\`: // at the end it would hide the semicolon from the client
+			return "", errors.New("it has a backslash outside a string")
 		case piece[0] == '\'', piece[0] == '"':
 			piece = unsafeInString.ReplaceAllStringFunc(piece, octal)
 		case slices.Contains(runsCode, strings.ToLower(strings.Trim(piece, "` "))):
