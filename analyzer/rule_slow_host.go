@@ -58,6 +58,9 @@ func (s *study) acquitHosts() outcome {
 		}
 	}
 	shown := strings.Join(slices.Concat(figures, busy)[:min(len(figures)+len(busy), 3)], "; ")
+	if shown == "" && len(suspects) > 0 {
+		shown = "that is by timings alone, with no host samples"
+	}
 	waiting := s.samples((*sample).offCPU)
 	switch missing := s.undecidedDelay(); {
 	case len(figures) == len(suspects) && len(suspects) > 0:

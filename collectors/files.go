@@ -105,6 +105,7 @@ func readLoneHistory(r io.Reader, name string) (*job.Job, error) {
 	const next = "not given; put the .jhist in a folder with the job's conf XML and the output of `yarn logs`"
 	j.Note(job.SourceConf, job.SourceMissing, next)
 	j.Note(job.SourceLogs, job.SourceMissing, next)
+	j.Note(job.SourceHosts, job.SourceMissing, noHostText)
 	j.Query = hive.QueryOf(j.Name, nil)
 	return j, nil
 }

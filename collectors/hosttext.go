@@ -16,6 +16,8 @@ import (
 // textMargin is how much saved text is kept on each side of a job, to compare a host with itself.
 const textMargin = 30 * time.Minute
 
+const noHostText = "the workers' CPU, disks and network were not checked; add the text of sar in a folder named for each host"
+
 // HostText is the saved text of sar, iostat or top for one host.
 type HostText struct {
 	job.Host
@@ -84,7 +86,7 @@ func addHostText(j *job.Job, folder fs.FS, names []string, zone *time.Location) 
 	source := hostsSource(j.Hosts, 0, nil)
 	switch {
 	case len(names) == 0:
-		source.Detail = "the workers' CPU, disks and network were not checked; add the text of sar in a folder named for each host"
+		source.Detail = noHostText
 	case len(problems) > 0:
 		source.Status, source.Detail = job.SourcePartial, strings.Join(problems[:min(len(problems), 3)], "; ")
 	}
