@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"diag/analyzer"
+	"diag/internal/hiveplan/plantest"
 	"diag/job"
 )
 
@@ -127,6 +128,29 @@ func TestOneReducerCountsOnlyWhenItsRowsMakeItLong(t *testing.T) {
 	for rows, want := range map[int64][]string{1e3: nil, 1e7: {"global-order-by likely"}} {
 		j := withReducers(cluster{hosts: 3, noLogs: true}.run(tasks(3, nil)), [2]int64{rows, rows})
 		j.Query = &job.Query{Stage: "Stage-4", SQL: "SELECT id FROM t ORDER BY id", Plan: plan}
+		wantFindings(t, analyzer.Analyze(j), want...)
+	}
+}
+
+func TestAMissedMapJoinCostsItsShuffle(t *testing.T) {
+	even := [2]int64{1e4, 1e4}
+	for shuffleMS, want := range map[int64][]string{0: nil, 60_000: {"missed-mapjoin likely"}} {
+		j := withReducers(cluster{hosts: 3, noLogs: true}.run(tasks(3, nil)), even, even, even)
+		for _, reducer := range j.Stages[1].Tasks {
+			reducer.Attempts[0].FetchedMS += shuffleMS
+			reducer.Attempts[0].FinishMS += shuffleMS
+		}
+		j.FinishMS += shuffleMS
+		j.Conf["hive.auto.convert.join"] = "false"
+		j.Query = &job.Query{Stage: "Stage-1", Plan: strings.ReplaceAll(plantest.ShuffleJoin, "bigint", "int")}
+		wantFindings(t, analyzer.Analyze(j), want...)
+	}
+}
+
+func TestAFullScanIsOnlyPossibleAndOnlyWhenItIsLong(t *testing.T) {
+	for input, want := range map[float64][]string{0.05: nil, 1: {"full-partition-scan possible"}} {
+		j := cluster{hosts: 3, noLogs: true}.run(slices.Repeat([]task{{input: input}}, 3))
+		j.Query = &job.Query{Stage: "Stage-1", SQL: "select * from loans l where days > 3", Plan: plantest.Partitioned}
 		wantFindings(t, analyzer.Analyze(j), want...)
 	}
 }
