@@ -190,14 +190,7 @@ func (d *delay) fastAfterBoot() bool {
 	return float64(d.attempt.FinishMS-d.attempt.StartMS)-d.loggedStartupMS() <= d.expectedMS-d.stage.startupMS/2
 }
 
-func (all delays) where(match func(*delay) bool) (matched delays) {
-	for _, d := range all {
-		if match(d) {
-			matched = append(matched, d)
-		}
-	}
-	return matched
-}
+func (all delays) where(match func(*delay) bool) delays { return filter(all, match) }
 
 // cause claims the delays and describes the worst of them.
 func (all delays) cause(confidence Confidence) *cause {

@@ -127,7 +127,7 @@ func (s *study) yarnSays(host string) string {
 func describeNode(node job.Node) string {
 	var parts []string
 	if node.State != "" || node.Health != "" {
-		parts = append(parts, "it is now "+cmp.Or(node.State, "RUNNING")+labelled(": ", human.Clip(node.Health, maxDescription)))
+		parts = append(parts, "it is now "+cmp.Or(node.State, "RUNNING")+human.Labelled(": ", human.Clip(node.Health, maxDescription)))
 	}
 	if node.Blacklisted {
 		parts = append(parts, "the job blacklisted it")

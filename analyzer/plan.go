@@ -93,7 +93,7 @@ func (p *profile) summary() (rows []OperatorSummary) {
 				return t.rows
 			}
 			if len(p.ofKind(string(hiveplan.FileSink), string(hiveplan.ReduceSink))) == 1 && len(op.logged.Children) == 0 {
-				return or(t.operatorRows(op), t.outputRows())
+				return or(t.operatorRows(op), t.measure(job.OutputRows))
 			}
 			return t.operatorRows(op)
 		})

@@ -106,7 +106,7 @@ func (p *profile) siteOf(path string) *site {
 }
 
 func (p *profile) where(match func(*operator) bool) []*operator {
-	return slices.DeleteFunc(slices.Clone(p.operators), func(op *operator) bool { return !match(op) })
+	return filter(p.operators, match)
 }
 
 func (p *profile) ofKind(kinds ...string) []*operator {

@@ -2,7 +2,6 @@ package analyzer
 
 import (
 	"math"
-	"slices"
 
 	"diag/internal/human"
 	"diag/job"
@@ -40,13 +39,6 @@ func (t *sample) loggedSetUpMS() float64 {
 	return max(max(unlogged, 0)+between(log.FirstMS, log.ReadyMS)-float64(log.HashTableMS), 0)
 }
 
-func (t *sample) outputRows() float64 {
-	if rows, ok := t.attempt.Measures.Get(job.OutputRows); ok {
-		return float64(rows)
-	}
-	return math.NaN()
-}
-
 // rowTime is the part of a task in which rows passed through its operators, as offsets into its time.
 type rowTime struct {
 	*sample
@@ -57,7 +49,7 @@ type rowTime struct {
 
 // rowTimes returns those of all tasks, slowest first.
 func (p *profile) rowTimes() (times []rowTime) {
-	for _, t := range p.stage.where(func(*sample) bool { return true }) {
+	for _, t := range p.stage.bySlowness {
 		r := rowTime{sample: t, loadFromMS: p.setUpMS + t.ms - t.computeMS, toMS: t.ms}
 		r.fromMS = r.loadFromMS + or(t.loggedLoadMS(), p.loadMS)
 		if t.starved() {
@@ -73,7 +65,13 @@ func (r rowTime) lengthMS() float64 { return max(r.toMS-r.fromMS, 0) }
 
 // slowerThan reports whether its rows, in or out, took that multiple of the plain time, and noticeably more.
 func (r rowTime) slowerThan(pace float64) bool {
-	plainMS := max(r.plainMS, or(r.outputRows(), 0)*plainRowMS)
+	return r.exceeds(pace, max(r.plainMS, or(r.measure(job.OutputRows), 0)*plainRowMS))
+}
+
+// slowForItsInput does not allow for the rows written, as a join that makes too many is the very cause.
+func (r rowTime) slowForItsInput() bool { return r.exceeds(slowPace, r.plainMS) }
+
+func (r rowTime) exceeds(pace, plainMS float64) bool {
 	return r.lengthMS()-warmUpMS >= max(pace*plainMS, plainMS+floorMS)
 }
 
@@ -86,7 +84,7 @@ func (r rowTime) excess(share float64) claim {
 func (r rowTime) slowLoad(normalMS float64) claim { return r.span(r.loadFromMS+normalMS, r.fromMS) }
 
 func (p *profile) slowRows(match func(rowTime) bool) []rowTime {
-	return slices.DeleteFunc(p.rowTimes(), func(r rowTime) bool { return !match(r) })
+	return filter(p.rowTimes(), match)
 }
 
 // claimRows gives the cause the slow tasks, and describes the slowest.

@@ -46,7 +46,7 @@ func (s *study) acquitHosts() outcome {
 	slow := s.samples(func(t *sample) bool { return t.slow(t.stage.typical.ms, stragglerRatio) || t.offCPU() })
 	suspects := slow
 	if len(slow) == 0 {
-		suspects = s.samples(func(*sample) bool { return true })
+		suspects = s.bySlowness
 	}
 	suspects = firstOfEach(suspects, maxSubjects, func(t *sample) string { return t.attempt.Host })
 	var figures, busy []string
@@ -68,13 +68,13 @@ func (s *study) acquitHosts() outcome {
 	case missing != "":
 		return needs("%s", missing)
 	case len(s.delays) > 0:
-		return ruledOut("%s waited, but the signs point away from its host, %s%s", s.delays[0].name(), s.delays[0].attempt.Host, labelled("; ", shown))
-	case 2*len(waiting) > len(s.samples(func(*sample) bool { return true })) && s.cleared(waiting[0]) == "":
+		return ruledOut("%s waited, but the signs point away from its host, %s%s", s.delays[0].name(), s.delays[0].attempt.Host, human.Labelled("; ", shown))
+	case 2*len(waiting) > len(s.bySlowness) && s.cleared(waiting[0]) == "":
 		return needs("samples of the hosts: most tasks were off the CPU for over half their time, as on busy hosts or when they wait for a service")
 	case len(slow) > 0:
-		return ruledOut("%s%s", s.slowByTheirWork(slow), labelled("; ", shown))
+		return ruledOut("%s%s", s.slowByTheirWork(slow), human.Labelled("; ", shown))
 	}
-	return ruledOut("no host's tasks took noticeably longer than their work needs%s", labelled("; ", shown))
+	return ruledOut("no host's tasks took noticeably longer than their work needs%s", human.Labelled("; ", shown))
 }
 
 func (s *study) slowByTheirWork(slow []*sample) string {

@@ -103,8 +103,10 @@ func (p *profile) sampledCause(h *hiveStudy) *cause {
 		return nil
 	}
 	c := &cause{Finding: Finding{Confidence: Possible}}
-	if share > 0.5 {
-		c.Confidence = map[bool]Confidence{true: Confirmed, false: Likely}[top.samples >= 2*minSamples]
+	if share > 0.5 && top.samples >= 2*minSamples {
+		c.Confidence = Confirmed
+	} else if share > 0.5 {
+		c.Confidence = Likely
 	}
 	c.Summary = fmt.Sprintf("%s takes %s of the %ss' time in operators", top, human.Percent(share), p.stage.noun())
 	c.claimRows(slow, share)
@@ -156,11 +158,6 @@ func (p *profile) unsampledCause(h *hiveStudy, slow []rowTime) *cause {
 	return c
 }
 
-// slowForItsInput does not allow for the rows written, as a join that makes too many is the very cause.
-func (r rowTime) slowForItsInput() bool {
-	return r.lengthMS()-warmUpMS >= max(slowPace*r.plainMS, r.plainMS+floorMS)
-}
-
 func (p *profile) multiplyingCause(h *hiveStudy) *cause {
 	joins := p.ofKind(string(hiveplan.CommonJoin), string(hiveplan.MapJoin))
 	// Before Hive 3 only the sinks count rows, which a table function or a second sink multiplies too.
@@ -168,7 +165,7 @@ func (p *profile) multiplyingCause(h *hiveStudy) *cause {
 	joined := func(t *sample) float64 {
 		rows := stats.Quantile(joins, 1, t.operatorRows)
 		if len(joins) > 0 && onlyJoins {
-			rows = or(rows, t.outputRows())
+			rows = or(rows, t.measure(job.OutputRows))
 		}
 		return rows
 	}

@@ -41,18 +41,19 @@ type sample struct {
 }
 
 func newSample(st *stage, task *job.Task, a *job.Attempt, run int) *sample {
-	measure := func(which job.Measure) float64 {
-		if value, ok := a.Measures.Get(which); ok {
-			return float64(value)
-		}
-		return math.NaN()
-	}
 	t := &sample{stage: st, task: task, attempt: a, run: run, beginMS: max(float64(a.StartMS), st.originMS)}
 	t.ms = max(float64(a.FinishMS)-t.beginMS, 0)
 	// The end of the shuffle is by the worker's clock, so it is kept within what is possible.
 	t.computeMS = min(max(float64(a.FinishMS-a.FetchedMS), 0), t.ms)
-	t.rows, t.bytes, t.keys, t.cpuMS = measure(job.InputRows), measure(job.InputBytes), measure(job.InputKeys), measure(job.CPUMS)
+	t.rows, t.bytes, t.keys, t.cpuMS = t.measure(job.InputRows), t.measure(job.InputBytes), t.measure(job.InputKeys), t.measure(job.CPUMS)
 	return t
+}
+
+func (t *sample) measure(which job.Measure) float64 {
+	if value, ok := t.attempt.Measures.Get(which); ok {
+		return float64(value)
+	}
+	return math.NaN()
 }
 
 func (t *sample) compare() {

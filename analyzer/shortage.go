@@ -130,7 +130,7 @@ func (s *study) shortageCause(tasks []held) *cause {
 		c.note("%s on %s took %s for %s of CPU time.", capitalized(worst.name()), m.name, human.Duration(worst.ms), human.Duration(worst.cpuMS))
 	default:
 		c.note("No task stands out, as the kernel's time counts as each task's own CPU time.")
-		if len(s.machines) == 1 && len(hostsOf(s.samples(func(*sample) bool { return true }))) > 1 {
+		if len(s.machines) == 1 && len(hostsOf(s.bySlowness)) > 1 {
 			c.Confidence = Possible // it kept pace with hosts of which nothing is known
 		}
 	}

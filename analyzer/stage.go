@@ -26,7 +26,9 @@ type stage struct {
 	originMS, endMS float64
 	// samples has one entry for each task that ran, and peers those of them that succeeded.
 	samples, peers []*sample
-	typical        figures
+	// bySlowness is samples with the slowest first.
+	bySlowness []*sample
+	typical    figures
 	// startupMS is what a task spends before its first row; startupMeasured says that logs showed it.
 	startupMS       float64
 	startupMeasured bool
@@ -58,6 +60,7 @@ func newStage(s *study, index int) (*stage, replay.Stage) {
 			st.peers = append(st.peers, t)
 		}
 	}
+	st.bySlowness = slices.SortedStableFunc(slices.Values(st.samples), slowestFirst)
 	st.measureTypical()
 	for _, t := range st.samples {
 		t.compare()
@@ -119,13 +122,15 @@ func (st *stage) noun() string {
 }
 
 // where returns the matching tasks, slowest first.
-func (st *stage) where(match func(*sample) bool) (matched []*sample) {
-	for _, t := range st.samples {
-		if match(t) {
-			matched = append(matched, t)
+func (st *stage) where(match func(*sample) bool) []*sample { return filter(st.bySlowness, match) }
+
+// filter returns the matching items in a new slice.
+func filter[S ~[]T, T any](items S, match func(T) bool) (matched S) {
+	for _, item := range items {
+		if match(item) {
+			matched = append(matched, item)
 		}
 	}
-	slices.SortStableFunc(matched, slowestFirst)
 	return matched
 }
 

@@ -117,7 +117,7 @@ func (r reading) disk(own share, others []job.Usage) (worst strain) {
 			s.what, s.fix = "a failing or throttled disk: "+figures, "Check "+disk+" in dmesg and smartctl, or its volume's I/O limit, and take it out of the worker's folders."
 		case busy >= saturatedShare && (await >= slowAwaitMS || queue >= longQueue) && !(own.diskBytes > (1-foreignShare)*allBytes):
 			neighbour := heaviest(others, func(u job.Usage) float64 { return u.DiskBytes / allBytes })
-			s.what = "a saturated disk: " + figures + labelled(", most of all by ", neighbour)
+			s.what = "a saturated disk: " + figures + human.Labelled(", most of all by ", neighbour)
 			s.fix = "Stop, move or ionice " + cmp.Or(neighbour, "what else uses "+disk+" (pidstat -d shows it)") + ", or give the worker more disks."
 		}
 		if s.what != "" && s.degree > worst.degree {
@@ -154,7 +154,7 @@ func (r reading) kernel() (s strain) {
 	}
 	s = strain{resource: Kernel, degree: system, what: "kernel time: " + human.Percent(system) + " of the CPU"}
 	const folder = "/sys/kernel/mm/transparent_hugepage"
-	switch s.what += labelled(", with transparent huge pages ", r.HugePages); {
+	switch s.what += human.Labelled(", with transparent huge pages ", r.HugePages); {
 	case r.HugePages == "":
 		s.fix = "The usual cause is transparent huge pages: check that " + folder + "/defrag is not always. Otherwise perf top shows where the time goes."
 	case strings.Contains(r.HugePages, "always"):
@@ -176,7 +176,7 @@ func (r reading) contention(own share, others []job.Usage) (s strain) {
 	if s.what = "CPU contention: "; s.unqueued {
 		s.what = "a nearly full CPU: "
 	}
-	s.what += human.Percent(busy) + " busy" + optional(load, ", load %s a core", decimal) + labelled(", most of all by ", neighbour)
+	s.what += human.Percent(busy) + " busy" + optional(load, ", load %s a core", human.Decimal) + human.Labelled(", most of all by ", neighbour)
 	s.fix = "Stop, move or renice " + cmp.Or(neighbour, "what else uses the CPU (top shows it)") + ", or let YARN put fewer containers there (yarn.nodemanager.resource.cpu-vcores, with cgroups)."
 	return s
 }
@@ -187,7 +187,7 @@ func heaviest(users []job.Usage, share func(job.Usage) float64) string {
 	var names []string
 	shares := map[string]float64{}
 	for _, u := range users {
-		name := cmp.Or(jobOf(u), u.Name) + labelled(" of user ", u.User)
+		name := cmp.Or(jobOf(u), u.Name) + human.Labelled(" of user ", u.User)
 		names, shares[name] = append(names, name), shares[name]+share(u)
 	}
 	if name, most := highest(names, func(name string) float64 { return shares[name] }); most >= worthNaming {

@@ -25,6 +25,8 @@ type study struct {
 	conf     settings
 	stages   []*stage
 	schedule *replay.Schedule
+	// bySlowness is the tasks of all stages, slowest first.
+	bySlowness []*sample
 	// firstMS and lastMS bound the attempts.
 	firstMS, lastMS int64
 	// replayable says that the job succeeded and its times make sense, so that a shorter job can be derived from it.
@@ -47,7 +49,9 @@ func newStudy(j *job.Job) *study {
 	for i := range j.Stages {
 		st, stageRuns := newStage(s, i)
 		s.stages, runs = append(s.stages, st), append(runs, stageRuns)
+		s.bySlowness = append(s.bySlowness, st.bySlowness...)
 	}
+	slices.SortStableFunc(s.bySlowness, slowestFirst)
 	s.schedule = replay.New(runs, func(i int) int { return s.stages[i].clusterSlots() })
 	for a := range j.Attempts {
 		if a.Ran() {
@@ -79,13 +83,7 @@ func (s *study) cutOff() bool {
 }
 
 // samples returns the tasks of all stages that match, slowest first.
-func (s *study) samples(match func(*sample) bool) (matched []*sample) {
-	for _, st := range s.stages {
-		matched = append(matched, st.where(match)...)
-	}
-	slices.SortStableFunc(matched, slowestFirst)
-	return matched
-}
+func (s *study) samples(match func(*sample) bool) []*sample { return filter(s.bySlowness, match) }
 
 // withoutPeers says what is missing if some stage ran long with nothing to compare its tasks with.
 func (s *study) withoutPeers() string {

@@ -54,7 +54,7 @@ func Wanted(j *job.Job) Wants {
 
 // tellingHosts takes turns between the hosts of the slowest tasks and of the quickest. The master's has the job's clock.
 func (s *study) tellingHosts() (hosts []string) {
-	all := hostsOf(s.samples(func(*sample) bool { return true }))
+	all := hostsOf(s.bySlowness)
 	if n := len(s.job.Masters); n > 0 && len(all) > 0 {
 		hosts = append(hosts, s.job.Masters[n-1].Host)
 	}
@@ -94,7 +94,7 @@ func (st *stage) telling() []*sample {
 	typical := st.where(func(t *sample) bool { return t.attempt.State == job.Succeeded && t.ms <= st.typical.ms })
 	picked = append(picked, firstOfEach(typical, peerLogs, func(t *sample) string { return t.attempt.Host })...)
 	// Where no task stands out or none finished, the longest still shows what the stage reads.
-	return append(picked, firstOfEach(st.where(func(*sample) bool { return true }), 1, (*sample).name)...)
+	return append(picked, firstOfEach(st.bySlowness, 1, (*sample).name)...)
 }
 
 // firstOfEach returns the first item of each kind, for at most limit kinds.

@@ -25,14 +25,6 @@ func sentence(clause string) string {
 	return strings.TrimSuffix(clause, ".") + "."
 }
 
-// labelled is empty for an empty text.
-func labelled(label, text string) string {
-	if text == "" {
-		return ""
-	}
-	return label + text
-}
-
 // optional is empty for an absent figure.
 func optional(value float64, format string, word func(float64) string) string {
 	if !known(value) {
@@ -41,8 +33,7 @@ func optional(value float64, format string, word func(float64) string) string {
 	return fmt.Sprintf(format, word(value))
 }
 
-func decimal(value float64) string      { return fmt.Sprintf("%.1f", value) }
-func milliseconds(value float64) string { return decimal(value) + " ms" }
+func milliseconds(value float64) string { return human.Decimal(value) + " ms" }
 func bits(bytes float64) string         { return human.Count(bytes*8/1e6) + " Mb/s" }
 
 // fixText lays out a fix: a paragraph, lines to paste and, after a blank line, a caveat.

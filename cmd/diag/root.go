@@ -89,11 +89,11 @@ func (a *app) settings() (config.Values, error) {
 
 // client returns a client that shows its progress, and what to call when it has done.
 func (a *app) client() (client *collectors.Client, done func(), err error) {
-	settings, err := config.Load(a.given)
-	var cluster collectors.Cluster
-	if err == nil {
-		cluster, err = settings.Cluster()
+	settings, err := a.settings()
+	if err != nil {
+		return nil, nil, err
 	}
+	cluster, err := settings.Cluster()
 	if err != nil {
 		return nil, nil, exitError{exitUsage, err}
 	}

@@ -54,6 +54,17 @@ func Times(ratio float64) string {
 // Percent words a share of one.
 func Percent(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) }
 
+// Decimal words a number to one place.
+func Decimal(value float64) string { return fmt.Sprintf("%.1f", value) }
+
+// Labelled puts a label before a text, and is empty for an empty text.
+func Labelled(label, text string) string {
+	if text == "" {
+		return ""
+	}
+	return label + text
+}
+
 // Range words two ends, or one when they read alike.
 func Range[N Number](low, high N, word func(N) string) string {
 	if word(low) == word(high) {

@@ -18,17 +18,10 @@ const (
 )
 
 func layOutQuery(p page, q *analyzer.QuerySummary) {
-	p.paragraph("Hive", join([]string{cmp.Or(q.Version, "version unknown"), q.Stage, labelled("database ", q.Database)}))
+	p.paragraph("Hive", join([]string{cmp.Or(q.Version, "version unknown"), q.Stage, human.Labelled("database ", q.Database)}))
 	if q.SQL != "" {
 		p.paragraph("Query", human.Clip(q.SQL, maxSQL))
 	}
-}
-
-func labelled(label, value string) string {
-	if value == "" {
-		return ""
-	}
-	return label + value
 }
 
 func layOutPlanTitle(p page, plan *analyzer.PlanSummary) {
@@ -47,7 +40,7 @@ func known[N human.Number](value *N, word func(N) string) string {
 func layOutOperators(p page, operators []analyzer.OperatorSummary) {
 	header, rows := []string{"TASK", "OPERATOR", "ROWS OUT", "SAMPLES", "TIME", "DOES"}, [][]string{}
 	for _, o := range operators {
-		does := join([]string{labelled("loads in ", known(o.LoadMS, human.Duration)), labelled("in ", o.Function), o.Does})
+		does := join([]string{human.Labelled("loads in ", known(o.LoadMS, human.Duration)), human.Labelled("in ", o.Function), o.Does})
 		rows = append(rows, []string{o.Stage, o.Name, known(o.Rows, human.Count), known(o.Samples, human.Count), known(o.TimeMS, human.Duration), does})
 	}
 	layOutTable(p, "Operators", header, rows)

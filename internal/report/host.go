@@ -21,26 +21,25 @@ type column struct {
 	word   func(float64) string
 }
 
-func decimal(value float64) string { return fmt.Sprintf("%.1f", value) }
-func rate(bytes float64) string    { return human.Bytes(bytes) + "/s" }
+func rate(bytes float64) string { return human.Bytes(bytes) + "/s" }
 
 var (
 	machineLines = []struct {
 		name    string
 		columns []column
 	}{
-		{"CPU", []column{{"user", job.CPUUser, human.Percent}, {"system", job.CPUSystem, human.Percent}, {"iowait", job.CPUIOWait, human.Percent}, {"steal", job.CPUSteal, human.Percent}, {"load", job.Load, decimal}}},
+		{"CPU", []column{{"user", job.CPUUser, human.Percent}, {"system", job.CPUSystem, human.Percent}, {"iowait", job.CPUIOWait, human.Percent}, {"steal", job.CPUSteal, human.Percent}, {"load", job.Load, human.Decimal}}},
 		{"Memory", []column{{"used", job.MemoryUsed, human.Percent}, {"swapping", job.SwapBytes, rate}}},
 		{"Stalls", []column{{"CPU", job.CPUPressure, human.Percent}, {"memory", job.MemoryPressure, human.Percent}, {"I/O", job.IOPressure, human.Percent}}},
-		{"TCP", []column{{"retransmits", job.TCPRetransmits, func(share float64) string { return decimal(100*share) + "%" }}}},
+		{"TCP", []column{{"retransmits", job.TCPRetransmits, func(share float64) string { return human.Decimal(100*share) + "%" }}}},
 	}
 	deviceTables = []struct {
 		heading, device string
 		columns         []column
 	}{
-		{"Disks", "DISK", []column{{"BUSY", job.DiskBusy, human.Percent}, {"AWAIT MS", job.DiskAwaitMS, decimal}, {"QUEUE", job.DiskQueue, decimal}, {"READ", job.DiskReadBytes, rate}, {"WRITE", job.DiskWriteBytes, rate}}},
+		{"Disks", "DISK", []column{{"BUSY", job.DiskBusy, human.Percent}, {"AWAIT MS", job.DiskAwaitMS, human.Decimal}, {"QUEUE", job.DiskQueue, human.Decimal}, {"READ", job.DiskReadBytes, rate}, {"WRITE", job.DiskWriteBytes, rate}}},
 		{"Space", "MOUNT", []column{{"USED", job.DiskSpaceUsed, human.Percent}}},
-		{"Network", "LINK", []column{{"IN", job.NetReceiveBytes, rate}, {"OUT", job.NetSendBytes, rate}, {"SPEED", job.NetLinkBytes, rate}, {"ERRORS/S", job.NetErrors, decimal}, {"DROPS/S", job.NetDrops, decimal}}},
+		{"Network", "LINK", []column{{"IN", job.NetReceiveBytes, rate}, {"OUT", job.NetSendBytes, rate}, {"SPEED", job.NetLinkBytes, rate}, {"ERRORS/S", job.NetErrors, human.Decimal}, {"DROPS/S", job.NetDrops, human.Decimal}}},
 	}
 )
 
@@ -53,7 +52,7 @@ func (w Writer) Host(d analyzer.HostDiagnosis, zone *time.Location) error {
 		return time.UnixMilli(*fromMS).In(zone).Format("2006-01-02 15:04:05 MST") + " for " + human.Duration(*toMS-*fromMS)
 	}
 	return w.write(d, func(p page) {
-		switch summary := labelled(": ", d.Summary); d.Verdict {
+		switch summary := human.Labelled(": ", d.Summary); d.Verdict {
 		case analyzer.Healthy:
 			p.title(d.Host+" is healthy"+summary, good)
 		case analyzer.Incomplete:
@@ -69,7 +68,7 @@ func (w Writer) Host(d analyzer.HostDiagnosis, zone *time.Location) error {
 			p.paragraph("Not checked", resources(d.NotChecked)+", of which there are no samples")
 		}
 		for i, f := range d.Findings {
-			p.entry(i+1, f.Summary, join([]string{string(f.Resource), labelled("worst from ", when(f.FromMS, f.ToMS))}), bad)
+			p.entry(i+1, f.Summary, join([]string{string(f.Resource), human.Labelled("worst from ", when(f.FromMS, f.ToMS))}), bad)
 			p.paragraph("Fix", f.Fix)
 		}
 		layOutFigures(p, d)
@@ -100,10 +99,10 @@ func layOutFigures(p page, d analyzer.HostDiagnosis) {
 	for _, line := range machineLines {
 		var parts []string
 		for _, c := range line.columns {
-			parts = append(parts, labelled(c.label+" ", cell(c, "")))
+			parts = append(parts, human.Labelled(c.label+" ", cell(c, "")))
 		}
 		if load, ok := means[[2]string{string(job.Load), ""}]; ok && line.name == "CPU" && d.Cores != nil {
-			parts = append(parts, decimal(load/float64(*d.Cores))+" a core")
+			parts = append(parts, human.Decimal(load/float64(*d.Cores))+" a core")
 		}
 		lines = append(lines, [2]string{line.name, join(parts)})
 	}
@@ -149,7 +148,7 @@ func layOutProcesses(p page, processes []analyzer.HostProcess) {
 // layOutHosts puts the hosts with something against them first.
 func layOutHosts(p page, hosts []analyzer.HostSummary) {
 	remarks := func(h analyzer.HostSummary) string {
-		return join([]string{labelled("short of ", resources(h.Strains)), h.YARN})
+		return join([]string{human.Labelled("short of ", resources(h.Strains)), h.YARN})
 	}
 	hosts = slices.SortedStableFunc(slices.Values(hosts), func(a, b analyzer.HostSummary) int { return cmp.Compare(len(remarks(b)), len(remarks(a))) })
 	var rows [][]string

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"diag/internal/hiveplan"
+	"diag/internal/human"
 )
 
 // CountDistinctOneReducer finds DISTINCT aggregates without GROUP BY, for which
@@ -51,7 +52,7 @@ func (f facts) countDistinctRisk(op, sink *hiveplan.Operator) Risk {
 	r.Summary = fmt.Sprintf("A DISTINCT aggregate without GROUP BY sends every value%s to one reducer in %s.", of, where(op))
 	r.note("the reducer's Group By has DISTINCT and no keys")
 	if rows := estimate(sink); rows > 1 {
-		r.note("Hive expects it to receive about %s", count(rows, "row"))
+		r.note("Hive expects it to receive about %s", human.Plural(rows, "row"))
 	}
 	r.Fix = f.twoStepCount()
 	return r

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"diag/internal/hiveplan"
+	"diag/internal/human"
 )
 
 var crossJoinFix = Fix{
@@ -38,7 +39,7 @@ func CrossJoin(in Input) Result {
 			needs = fmt.Sprintf("the keys of the join in %s, which this plan does not show", where(op))
 		}
 	}
-	return conclude(in.Plan, risks, needs, "the plan has "+count(joins, "join")+" and none lacks a key")
+	return conclude(in.Plan, risks, needs, "the plan has "+human.Plural(joins, "join")+" and none lacks a key")
 }
 
 func hasKeyEvidence(op *hiveplan.Operator) bool {
@@ -60,7 +61,7 @@ func crossJoinRisk(op *hiveplan.Operator) Risk {
 		if isOneRow(input) {
 			many--
 		} else if scan != nil && estimate(input) > 0 {
-			r.note("%s brings about %s", scan.TableName(), count(estimate(input), "row"))
+			r.note("%s brings about %s", scan.TableName(), human.Plural(estimate(input), "row"))
 		}
 	}
 	for _, small := range op.Hashed() {

@@ -8,6 +8,7 @@ import (
 
 	"diag/internal/hiveplan"
 	"diag/internal/hiveplan/sqltext"
+	"diag/internal/human"
 )
 
 // FullPartitionScan finds scans of a partitioned table that no condition prunes.
@@ -39,7 +40,7 @@ func FullPartitionScan(in Input) Result {
 		case unclear:
 			needs = "the SQL that reads " + scan.TableName() + ", views included: a partition filter does not show in the plan"
 		case restricted:
-			pruned = fmt.Sprintf("%s is read in %s", scan.TableName(), count(int64(len(scan.Partitions)), "partition"))
+			pruned = fmt.Sprintf("%s is read in %s", scan.TableName(), human.Plural(int64(len(scan.Partitions)), "partition"))
 			if len(scan.Partitions) > 1 {
 				pruned += ", under a condition on a partition column"
 			}
@@ -146,7 +147,7 @@ func fullScanRisk(scan *hiveplan.Operator) Risk {
 	for _, column := range scan.Table.PartitionColumns {
 		r.Columns = append(r.Columns, Column{column, scan.Table.Types[column]})
 	}
-	partitions := count(int64(len(scan.Partitions)), "partition")
+	partitions := human.Plural(int64(len(scan.Partitions)), "partition")
 	r.Summary = fmt.Sprintf("No condition prunes %s by %s, so %s reads all %s.",
 		scan.TableName(), strings.Join(scan.Table.PartitionColumns, " or "), where(scan), partitions)
 	r.note("the plan lists %s for %s", partitions, scan.Alias)

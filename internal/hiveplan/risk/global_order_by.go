@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"diag/internal/hiveplan"
+	"diag/internal/human"
 )
 
 var orderByFix = Fix{
@@ -85,7 +86,7 @@ func orderByRisk(sink *hiveplan.Operator, alsoSortBy bool) Risk {
 	r.Summary = fmt.Sprintf("ORDER BY without LIMIT makes one reducer sort every row in %s.", where(sink.Consumers[0]))
 	r.note("the query has ORDER BY, and this step shares no rows out: %s", sink.Describe())
 	if rows := estimate(sink); rows > 1 {
-		r.note("Hive expects about %s", count(rows, "row"))
+		r.note("Hive expects about %s", human.Plural(rows, "row"))
 	}
 	if alsoSortBy {
 		r.Certainty = Possible

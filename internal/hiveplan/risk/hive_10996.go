@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"diag/internal/hiveplan"
+	"diag/internal/human"
 )
 
 var identityProjectBug = hiveplan.Bug{
@@ -48,7 +49,7 @@ func Hive10996(in Input) Result {
 	}
 	ruledOut := "no Group By hands its rows to a later stage through a Filter alone"
 	if checked > 0 {
-		ruledOut = "the next stage reads the columns where they were written, after " + count(checked, "filtered Group By")
+		ruledOut = "the next stage reads the columns where they were written, after " + human.Plural(checked, "filtered Group By")
 	}
 	return conclude(in.Plan, risks, needs, ruledOut)
 }

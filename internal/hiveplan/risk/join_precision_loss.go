@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"diag/internal/hiveplan"
+	"diag/internal/human"
 )
 
 // doubleDigits is how many decimal digits a double always keeps.
@@ -52,7 +53,7 @@ func JoinPrecisionLoss(in Input) Result {
 	}
 	ruledOut := "no join compares its keys as doubles"
 	if doubles > 0 {
-		ruledOut = "of " + count(doubles, "comparison") + " between double keys, none converts a bigint or a long decimal"
+		ruledOut = "of " + human.Plural(doubles, "comparison") + " between double keys, none converts a bigint or a long decimal"
 	}
 	return conclude(in.Plan, risks, needs, ruledOut)
 }

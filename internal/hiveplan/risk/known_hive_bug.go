@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"diag/internal/hiveplan"
+	"diag/internal/human"
 )
 
 // knownBug is a row of the table of bugs. Only bugs whose trigger shows in a
@@ -142,7 +143,7 @@ func KnownHiveBug(in Input) Result {
 	} else if in.Plan != nil && in.Plan.Flattened {
 		needs = needsNesting
 	}
-	return conclude(in.Plan, risks, needs, "the plan and the settings given show no trigger of the "+count(open, "listed bug")+" that this Hive may have")
+	return conclude(in.Plan, risks, needs, "the plan and the settings given show no trigger of the "+human.Plural(open, "listed bug")+" that this Hive may have")
 }
 
 func (bug knownBug) find(f facts) []Risk {

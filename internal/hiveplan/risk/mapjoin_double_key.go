@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"diag/internal/hiveplan"
+	"diag/internal/human"
 )
 
 // fewKeys is a hash table so small that searching all of it costs little.
@@ -52,7 +53,7 @@ func MapJoinDoubleKey(in Input) Result {
 			needs = needsKeyTypes
 		}
 	}
-	return conclude(in.Plan, risks, needs, cmp.Or(harmless, "the plan has "+count(mapJoins, "map join")+" and none has a double key"))
+	return conclude(in.Plan, risks, needs, cmp.Or(harmless, "the plan has "+human.Plural(mapJoins, "map join")+" and none has a double key"))
 }
 
 // mayBecomeMapJoin serves Logical plans, made before Hive picks map joins.
@@ -107,7 +108,7 @@ func (f facts) doubleKeyRisk(op *hiveplan.Operator, pairs []keyPair) Risk {
 			if reference, ok := f.query.Table(name); ok && reference.Table != name {
 				name = reference.Table + " " + name
 			}
-			sizes = append(sizes, count(estimate(small), "row")+" in "+name)
+			sizes = append(sizes, human.Plural(estimate(small), "row")+" in "+name)
 			measured = measured || scan.Rows > 1 // Hive says 1 of a table without statistics
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"diag/internal/hiveplan"
+	"diag/internal/human"
 )
 
 const (
@@ -49,7 +50,7 @@ func MissedMapJoin(in Input) Result {
 	ruledOut := "the plan has no shuffle join, other than as a map join's fallback"
 	if joins > 0 {
 		ruledOut = fmt.Sprintf("of %s, none could stream an input of over %s past tables a tenth of its size and within that limit",
-			count(joins, "shuffle join"), count(f.smallTableBytes(), "byte"))
+			human.Plural(joins, "shuffle join"), human.Plural(f.smallTableBytes(), "byte"))
 	}
 	return conclude(in.Plan, risks, needs, ruledOut)
 }
@@ -73,13 +74,13 @@ func (f facts) missedMapJoin(op *hiveplan.Operator) (Risk, bool) {
 		smallBytes += scan.Bytes
 		r.addTable(scan)
 		r.SmallRows = max(r.SmallRows, scan.Rows)
-		r.note("%s has about %s", scan.TableName(), count(scan.Bytes, "byte"))
+		r.note("%s has about %s", scan.TableName(), human.Plural(scan.Bytes, "byte"))
 	}
 	if smallBytes > f.smallTableBytes() || smallBytes*lopsided > big.Bytes {
 		return Risk{}, false
 	}
 	r.Summary = fmt.Sprintf("The join in %s shuffles about %s to meet %s, which a map join could hold in memory.",
-		where(op), count(big.Bytes, "byte"), strings.Join(r.Tables, " and "))
+		where(op), human.Plural(big.Bytes, "byte"), strings.Join(r.Tables, " and "))
 	r.addTable(big.Source())
 	if f.off(autoConvertJoin) {
 		r.Certainty = Likely

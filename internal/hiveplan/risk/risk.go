@@ -6,7 +6,6 @@ package risk
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"diag/internal/hiveplan"
@@ -86,27 +85,6 @@ func (f Fix) String() string {
 	return strings.Join(slices.DeleteFunc([]string{f.Advice, f.SQL, f.Caveat}, func(s string) bool { return s == "" }), "\n")
 }
 
-// Rule is a check with its id.
-type Rule struct {
-	ID    string
-	Check func(Input) Result
-}
-
-// Rules returns all the rules.
-func Rules() []Rule {
-	return []Rule{
-		{"hive-10996", Hive10996},
-		{"join-precision-loss", JoinPrecisionLoss},
-		{"known-hive-bug", KnownHiveBug},
-		{"mapjoin-double-key", MapJoinDoubleKey},
-		{"cross-join", CrossJoin},
-		{"count-distinct-one-reducer", CountDistinctOneReducer},
-		{"global-order-by", GlobalOrderBy},
-		{"full-partition-scan", FullPartitionScan},
-		{"missed-mapjoin", MissedMapJoin},
-	}
-}
-
 const (
 	needsPlan     = "the query's plan (EXPLAIN)"
 	needsExtended = "EXPLAIN EXTENDED"
@@ -171,17 +149,6 @@ func estimate(op *hiveplan.Operator) int64 {
 		return 0
 	}
 	return max(op.Rows, 0)
-}
-
-func count(n int64, noun string) string {
-	text := strconv.FormatInt(n, 10)
-	for i := len(text) - 3; i > 0; i -= 3 {
-		text = text[:i] + "," + text[i:]
-	}
-	if n != 1 {
-		noun += "s"
-	}
-	return text + " " + noun
 }
 
 // versionNote says why a version does not rule a bug out.
