@@ -4,6 +4,7 @@ package collectors
 import (
 	"cmp"
 	"fmt"
+	"strings"
 	"time"
 
 	"diag/collectors/internal/hadoopconf"
@@ -23,6 +24,10 @@ const (
 type Cluster struct {
 	// ResourceManager, HistoryServer and WebHDFS are base URLs, tried in order. Each may be empty.
 	ResourceManager, HistoryServer, WebHDFS []string
+	// WebProxy leads to running jobs' masters. It is the ResourceManager unless set.
+	WebProxy []string
+	// Agent is the base URL of a `diag agent` that diagnoses this cluster's jobs, or empty.
+	Agent []string
 	// Prometheus is base URLs too. Instances maps a worker's name to its instance label, where they do not match.
 	Prometheus []string
 	Instances  map[string]string
@@ -36,6 +41,10 @@ type Cluster struct {
 	Timeout time.Duration
 	// Concurrency is the number of requests made to one server at once.
 	Concurrency int
+	// Rate is the most requests a second to one service, or 0 for no limit.
+	Rate float64
+	// Observe, if set, is told of each request, with a name such as "history-server". It may be called from any goroutine.
+	Observe func(source string, took time.Duration, failed bool)
 	// Progress, if set, is told how many of a job's tasks have been read. It may be called from any goroutine.
 	Progress func(done, total int)
 }
@@ -55,7 +64,9 @@ type Client struct {
 	transport  *transport.Client
 	rm         yarn.ResourceManager
 	history    history.Server
-	hdfs       webhdfs.FileSystem
+	hdfs       *webhdfs.FileSystem
+	proxy      *transport.Service
+	agent      *transport.Service
 	prometheus *transport.Service
 	nodeList   nodeList
 }
@@ -64,13 +75,24 @@ type Client struct {
 func NewClient(cluster Cluster) *Client {
 	cluster.Timeout = cmp.Or(cluster.Timeout, DefaultTimeout)
 	cluster.Concurrency = cmp.Or(cluster.Concurrency, DefaultConcurrency)
-	t := transport.New(transport.Options{User: cluster.User, Timeout: cluster.Timeout, Concurrency: cluster.Concurrency})
+	if len(cluster.WebProxy) == 0 {
+		cluster.WebProxy = cluster.ResourceManager
+	}
+	options := transport.Options{User: cluster.User, Timeout: cluster.Timeout, Concurrency: cluster.Concurrency, Rate: cluster.Rate}
+	if cluster.Observe != nil {
+		options.Observe = func(service string, took time.Duration, failed bool) {
+			cluster.Observe(strings.ToLower(strings.ReplaceAll(strings.TrimPrefix(service, "the "), " ", "-")), took, failed)
+		}
+	}
+	t := transport.New(options)
 	return &Client{
 		cluster:    cluster,
 		transport:  t,
 		rm:         yarn.ResourceManager{Service: t.Service("the ResourceManager", "--rm", cluster.ResourceManager)},
 		history:    history.Server{Service: t.Service("the history server", "--jhs", cluster.HistoryServer)},
-		hdfs:       webhdfs.FileSystem{Service: t.Service("WebHDFS", "--webhdfs", cluster.WebHDFS)},
+		hdfs:       &webhdfs.FileSystem{Service: t.Service("WebHDFS", "--webhdfs", cluster.WebHDFS)},
+		proxy:      t.Service("the web proxy", "--web-proxy", cluster.WebProxy),
+		agent:      t.Service("the agent", "--agent", cluster.Agent),
 		prometheus: t.Service("Prometheus", "--prometheus", cluster.Prometheus),
 	}
 }

@@ -13,6 +13,9 @@ import (
 )
 
 func TestMain(m *testing.M) {
+	if os.Getenv("DIAG_AGENT") == "" {
+		_ = os.Setenv("DIAG_AGENT", "none") // no test may reach an agent that it did not start
+	}
 	testscript.Main(m, map[string]func(){"diag": main})
 }
 

@@ -7,11 +7,14 @@ import (
 	"net/url"
 	"os"
 	"os/user"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 	_ "time/tzdata" // a static binary may run where there is no zone database
+	"unicode"
 
+	"diag/analyzer"
 	"diag/collectors"
 	"diag/internal/node/wire"
 )
@@ -27,6 +30,8 @@ var Settings = []Setting{
 	{"rm", "the ResourceManager's web `URL`; with several, put commas between"},
 	{"jhs", "the MapReduce history server's web `URL`"},
 	{"webhdfs", "the NameNode's web `URL`; with several, put commas between"},
+	{"web-proxy", "the `URL` of YARN's web proxy, which leads to running jobs (default the ResourceManager)"},
+	{"agent", "the `URL` of diag agent, or none (default this machine's)"},
 	{"hadoop-conf", "Hadoop's conf `DIR` (default $HADOOP_CONF_DIR, then /etc/hadoop/conf)"},
 	{"hadoop-user", "the `NAME` to give Hadoop (default $HADOOP_USER_NAME, then your own)"},
 	{"timeout", "the `DURATION` for which a server may stay silent (default 30s)"},
@@ -37,6 +42,7 @@ var Settings = []Setting{
 	{"hive-version", "Hive's `VERSION`, such as 1.2.1 or 1.1.0-cdh5.5.1"},
 	{"hive-client", "the `PROGRAM` for --explain (default hive, then beeline, on the PATH)"},
 	{"hive-url", "the JDBC `URL` that --explain gives to beeline"},
+	{"disable-rules", "the `RULES` not to run, with commas between"},
 	{"time-zone", "the `ZONE` of times that name none, such as Europe/Berlin (default this machine's)"},
 }
 
@@ -54,14 +60,44 @@ func Variable(flag string) string {
 type Values struct {
 	given func(flag string) string
 	entry entry
+	// agent is the file's settings of `diag agent`, which all clusters share.
+	agent entry
 	Zone  *time.Location
+	// RulesOff are the ids of the rules not to run.
+	RulesOff []string
 }
 
 // Load reads the config file. Given returns what the user set for a flag, by the flag or its variable, or nothing.
-func Load(given func(flag string) string) (v Values, err error) {
-	v = Values{given: given, Zone: time.Local}
-	if v.entry, err = fromFile(given("config"), given("cluster")); err != nil {
-		return v, err
+func Load(given func(flag string) string) (Values, error) {
+	f, err := fromFile(given("config"), given("cluster"))
+	if err != nil {
+		return Values{}, err
+	}
+	return values(given, f, 0)
+}
+
+// LoadAll is Load for every cluster in the file, unless the user named one.
+func LoadAll(given func(flag string) string) ([]Values, error) {
+	f, err := fromFile(given("config"), given("cluster"))
+	all := make([]Values, len(f.Clusters))
+	for i := 0; i < len(all) && err == nil; i++ {
+		all[i], err = values(given, f, i)
+	}
+	for _, name := range []string{"rm", "jhs", "webhdfs", "web-proxy", "hadoop-conf"} {
+		if len(all) > 1 && given(name) != "" {
+			return nil, fmt.Errorf("%s would apply to all %d clusters in the config file; put it in the file, or add --cluster NAME", name, len(all))
+		}
+	}
+	return all, err
+}
+
+func values(given func(flag string) string, f file, cluster int) (v Values, err error) {
+	v = Values{given: given, entry: f.Clusters[cluster], agent: f.Agent, Zone: time.Local}
+	v.RulesOff = strings.FieldsFunc(strings.ToLower(v.Get("disable-rules")), func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
+	for _, id := range v.RulesOff {
+		if !slices.ContainsFunc(analyzer.Rules(), func(r analyzer.Rule) bool { return r.ID == id }) {
+			return v, fmt.Errorf("disable-rules: there is no rule %q; `diag rules` lists them", id)
+		}
 	}
 	if name := v.Get("time-zone"); name != "" {
 		if v.Zone, err = time.LoadLocation(name); err != nil {
@@ -76,6 +112,9 @@ func (v Values) Get(name string) string {
 	return strings.TrimSpace(cmp.Or(v.given(name), v.entry[name]))
 }
 
+// Name is the cluster's.
+func (v Values) Name() string { return v.entry["name"] }
+
 // Cluster returns where the cluster is and how to treat it.
 func (v Values) Cluster() (collectors.Cluster, error) {
 	get := v.Get
@@ -83,8 +122,14 @@ func (v Values) Cluster() (collectors.Cluster, error) {
 	if err != nil {
 		return cluster, err
 	}
-	for name, urls := range map[string]*[]string{"rm": &cluster.ResourceManager, "jhs": &cluster.HistoryServer, "webhdfs": &cluster.WebHDFS, "prometheus": &cluster.Prometheus} {
-		if text := get(name); text != "" {
+	cluster.Agent = v.ownAgent()
+	for name, urls := range map[string]*[]string{
+		"rm": &cluster.ResourceManager, "jhs": &cluster.HistoryServer, "webhdfs": &cluster.WebHDFS, "web-proxy": &cluster.WebProxy,
+		"prometheus": &cluster.Prometheus, "agent": &cluster.Agent,
+	} {
+		if text := get(name); strings.EqualFold(text, "none") {
+			*urls = nil
+		} else if text != "" {
 			if *urls, err = parseURLs(text); err != nil {
 				return cluster, fmt.Errorf("%s: %w", name, err)
 			}

@@ -43,10 +43,12 @@ func TestWhatIsGivenBeatsTheFileWhichBeatsHadoopsConf(t *testing.T) {
 func TestMistakesAreNamed(t *testing.T) {
 	for _, c := range []struct{ file, flag, value, want string }{
 		{file: "clusters:\n- name: a\n  jsh: x\n", want: `unknown key "jsh"`},
-		{file: "rm: x\n", want: "holds one key, clusters"},
+		{file: "rm: x\n", want: "holds agent, and clusters"},
 		{file: "clusters:\n- rm: x\n", want: "needs a name"},
 		{file: strings.Repeat("# padding\n", 200_000), want: "limit of 1 MB"},
 		{file: "clusters:\n- name: a\n", flag: "cluster", value: "b", want: "it has [a]"},
+		{file: "agent:\n  pol: 1s\n", want: `agent has the unknown key "pol"`},
+		{flag: "disable-rules", value: "map-skew, skew", want: `no rule "skew"`},
 		{flag: "rm", value: "ftp://x", want: "not a web address"},
 		{flag: "time-zone", value: "Berlin", want: "Europe/Berlin"},
 		{flag: "timeout", value: "30", want: "such as 30s"},

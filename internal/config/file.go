@@ -21,31 +21,32 @@ type entry map[string]string
 // file is the config file.
 type file struct {
 	Clusters []entry `yaml:"clusters"`
+	Agent    entry   `yaml:"agent"`
 }
 
-// fromFile returns the named cluster's entry, or the first. With no file there is none, which is no error.
-func fromFile(path, name string) (entry, error) {
+// fromFile returns the file with only the named cluster, or with all. Without any, there is one called default.
+func fromFile(path, name string) (f file, err error) {
 	if path == "" {
 		path = defaultFile()
 	}
-	var clusters []entry
 	if path != "" {
-		var err error
-		if clusters, err = readFile(path); err != nil {
-			return nil, fmt.Errorf("config file %s: %w", path, err)
+		if f, err = readFile(path); err != nil {
+			return f, fmt.Errorf("config file %s: %w", path, err)
 		}
+	}
+	if len(f.Clusters) == 0 {
+		f.Clusters = []entry{{"name": "default"}}
 	}
 	var names []string
-	for _, cluster := range clusters {
-		if name == "" || cluster["name"] == name {
-			return cluster, nil
+	for _, cluster := range f.Clusters {
+		if names = append(names, cluster["name"]); cluster["name"] == name {
+			return file{[]entry{cluster}, f.Agent}, nil
 		}
-		names = append(names, cluster["name"])
 	}
 	if name != "" {
-		return nil, fmt.Errorf("the config file has no cluster %q; it has [%s]", name, strings.Join(names, ", "))
+		return f, fmt.Errorf("the config file has no cluster %q; it has [%s]", name, strings.Join(names, ", "))
 	}
-	return nil, nil
+	return f, nil
 }
 
 func defaultFile() string {
@@ -61,45 +62,50 @@ func defaultFile() string {
 	return ""
 }
 
-func readFile(path string) ([]entry, error) {
+func readFile(path string) (f file, err error) {
 	in, err := os.Open(path)
 	if err != nil {
-		return nil, errors.Unwrap(err)
+		return f, errors.Unwrap(err)
 	}
 	defer in.Close()
 	limited := &io.LimitedReader{R: in, N: maxFileBytes}
 	decoder := yaml.NewDecoder(limited)
 	decoder.KnownFields(true)
-	var f file
 	switch err := decoder.Decode(&f); {
 	case limited.N == 0:
-		return nil, fmt.Errorf("larger than the limit of %d MB", maxFileBytes>>20)
+		return f, fmt.Errorf("larger than the limit of %d MB", maxFileBytes>>20)
 	case err != nil && !errors.Is(err, io.EOF):
-		return nil, fmt.Errorf("%w\nThe file holds one key, clusters: a list of entries with the keys %s", err, strings.Join(keys(), ", "))
+		return f, fmt.Errorf("%w\nThe file holds agent, and clusters: a list of entries with the keys %s", err, strings.Join(keys(Settings, "name"), ", "))
 	}
-	return f.Clusters, validate(f.Clusters)
+	return f, f.validate()
 }
 
-func keys() []string {
-	keys := []string{"name"}
-	for _, setting := range Settings {
-		keys = append(keys, setting.Name)
+func keys(settings []Setting, others ...string) []string {
+	for _, setting := range settings {
+		others = append(others, setting.Name)
 	}
-	return keys
+	return others
 }
 
-func validate(clusters []entry) error {
+func (e entry) validate(what string, known []string) error {
+	for _, key := range slices.Sorted(maps.Keys(e)) {
+		if !slices.Contains(known, key) {
+			return fmt.Errorf("%s has the unknown key %q; the keys are %s", what, key, strings.Join(known, ", "))
+		}
+	}
+	return nil
+}
+
+func (f file) validate() error {
 	seen := map[string]bool{}
-	for i, cluster := range clusters {
-		for _, key := range slices.Sorted(maps.Keys(cluster)) {
-			if !slices.Contains(keys(), key) {
-				return fmt.Errorf("cluster %d has the unknown key %q; the keys are %s", i+1, key, strings.Join(keys(), ", "))
-			}
+	for i, cluster := range f.Clusters {
+		if err := cluster.validate(fmt.Sprint("cluster ", i+1), keys(Settings, "name")); err != nil {
+			return err
 		}
 		if cluster["name"] == "" || seen[cluster["name"]] {
 			return fmt.Errorf("cluster %d needs a name of its own", i+1)
 		}
 		seen[cluster["name"]] = true
 	}
-	return nil
+	return f.Agent.validate("agent", keys(AgentSettings))
 }

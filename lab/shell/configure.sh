@@ -18,6 +18,12 @@ properties() { # KEY=VALUE...
   echo '</configuration>'
 }
 
+# A later property replaces an earlier one of the same name.
+add_properties() { # file, KEY=VALUE...
+  sed -i '$d' "$1"
+  properties "${@:2}" | tail -n +2 >>"$1"
+}
+
 core_site() { # host
   # The history server's done dir belongs to the group hadoop: the job user may read it, and no one else.
   # The secret file need not exist; its default would put the user's home into the logs.
@@ -128,6 +134,7 @@ write_conf() { # conf dir, host, port offset
   capacity_scheduler >"$1/capacity-scheduler.xml"
   hive_site >"$1/hive-site.xml"
   log4j_properties >"$1/log4j.properties"
+  run_hooks configure "$@"
 }
 
 write_all_confs() {

@@ -4,8 +4,9 @@
 : "${LAB_ROOT:=${XDG_CACHE_HOME:-$HOME/.cache}/diag-lab}"
 : "${LAB_MASTER:=127.0.0.1}"
 : "${LAB_WORKERS:=127.0.0.11 127.0.0.12 127.0.0.13}"
+: "${LAB_MODES:=}"
 LAB_ROOT=$(realpath -m "$LAB_ROOT")
-export LAB_STACK LAB_ROOT LAB_MASTER LAB_WORKERS
+export LAB_STACK LAB_ROOT LAB_MASTER LAB_WORKERS LAB_MODES
 
 die() {
   echo "lab: $*" >&2
@@ -13,6 +14,16 @@ die() {
 }
 
 [[ $LAB_STACK == [23] ]] || die "LAB_STACK is '$LAB_STACK'; it must be 2 or 3"
+
+read -ra modes <<<"$LAB_MODES"
+
+# A mode is a file in modes/ whose functions, such as fair_configure, add to a step.
+run_hooks() { # step, its arguments
+  local mode
+  for mode in "${modes[@]}"; do
+    ! declare -F "${mode}_$1" >/dev/null || "${mode}_$1" "${@:2}"
+  done
+}
 
 jdk=$LAB_ROOT/jdk8
 stack_dir=$LAB_ROOT/stack$LAB_STACK

@@ -5,11 +5,16 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strings"
 	"sync/atomic"
+	"time"
+
+	"golang.org/x/time/rate"
 )
 
 // maxReplyBytes is the task list of a job with a million tasks.
@@ -22,11 +27,21 @@ type Service struct {
 	name, flag string
 	bases      []string
 	active     atomic.Int32
+	limiter    *rate.Limiter
+}
+
+// request is a GET unless it says otherwise.
+type request struct {
+	method, path, accept string
+	query                url.Values
 }
 
 // Service allows the base URLs and returns the service behind them. The flag is what a user would set to change them.
 func (c *Client) Service(name, flag string, bases []string) *Service {
-	s := &Service{client: c, name: name, flag: flag}
+	s := &Service{client: c, name: name, flag: flag, limiter: rate.NewLimiter(rate.Inf, 0)}
+	if c.options.Rate > 0 {
+		s.limiter = rate.NewLimiter(rate.Limit(c.options.Rate), c.options.Concurrency)
+	}
 	for _, base := range bases {
 		if parsed, err := url.Parse(base); err == nil {
 			c.origins.Store(origin(parsed), true)
@@ -52,7 +67,7 @@ func withoutUser(base string) string {
 
 // JSON decodes the reply's one root object, which must have the given name, into value.
 func (s *Service) JSON(ctx context.Context, path string, query url.Values, root string, value any) error {
-	return s.try(ctx, path, query, "application/json", func(body io.ReadCloser) error {
+	return s.try(ctx, request{path: path, query: query, accept: "application/json"}, func(body io.ReadCloser) error {
 		defer body.Close()
 		data, err := io.ReadAll(capped(body, maxReplyBytes))
 		if err != nil {
@@ -68,7 +83,7 @@ func (s *Service) JSON(ctx context.Context, path string, query url.Values, root 
 
 // Page returns an HTML page of at most limit bytes.
 func (s *Service) Page(ctx context.Context, path string, query url.Values, limit int64) (page []byte, err error) {
-	err = s.try(ctx, path, query, "text/html", func(body io.ReadCloser) error {
+	err = s.try(ctx, request{path: path, query: query, accept: "text/html"}, func(body io.ReadCloser) error {
 		defer body.Close()
 		page, err = io.ReadAll(capped(body, limit))
 		return err
@@ -78,20 +93,44 @@ func (s *Service) Page(ctx context.Context, path string, query url.Values, limit
 
 // Stream opens a file. It follows the service's redirect to any host, as a NameNode sends readers to its DataNodes.
 func (s *Service) Stream(ctx context.Context, path string, query url.Values) (file io.ReadCloser, err error) {
-	err = s.try(context.WithValue(ctx, trustRedirect{}, true), path, query, "*/*", func(body io.ReadCloser) error {
+	err = s.try(context.WithValue(ctx, trustRedirect{}, true), request{path: path, query: query, accept: "*/*"}, func(body io.ReadCloser) error {
 		file = body
 		return nil
 	})
 	return file, err
 }
 
-// try asks each address in turn, from the one that answered last, until one is up and active.
-func (s *Service) try(ctx context.Context, path string, query url.Values, accept string, use func(io.ReadCloser) error) error {
+var containerID = regexp.MustCompile(`^container_[e\d_]+$`)
+
+// DumpThreads asks a ResourceManager to have a container print its threads. The same route also stops containers, so this
+// is the only request that is not a GET, and a caller chooses nothing of it but the container.
+func (s *Service) DumpThreads(ctx context.Context, container string) error {
+	if !containerID.MatchString(container) {
+		return fmt.Errorf("%q is not a container's id", container)
+	}
+	path := "/ws/v1/cluster/containers/" + container + "/signal/OUTPUT_THREAD_DUMP"
+	return s.try(Once(ctx), request{method: http.MethodPost, path: path, accept: "application/json"}, io.ReadCloser.Close)
+}
+
+func (s *Service) try(ctx context.Context, r request, use func(io.ReadCloser) error) error {
+	if err := s.limiter.Wait(ctx); err != nil {
+		return err
+	}
+	start := time.Now()
+	err := s.failOver(ctx, r, use)
+	if observe := s.client.options.Observe; observe != nil && len(s.bases) > 0 && ctx.Err() == nil {
+		observe(s.name, time.Since(start), err != nil && !Is(err, NotFound))
+	}
+	return err
+}
+
+// failOver asks each address in turn, from the one that answered last, until one is up and active.
+func (s *Service) failOver(ctx context.Context, r request, use func(io.ReadCloser) error) error {
 	failure := &Error{Kind: Unconfigured, service: s.name, flag: s.flag}
 	first := int(s.active.Load())
 	for n := range s.bases {
 		i := (first + n) % len(s.bases)
-		err := s.ask(ctx, s.bases[i]+(&url.URL{Path: path}).EscapedPath(), query, accept, use)
+		err := s.ask(ctx, s.bases[i], r, use)
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
@@ -109,8 +148,8 @@ func (s *Service) try(ctx context.Context, path string, query url.Values, accept
 	return failure
 }
 
-func (s *Service) ask(ctx context.Context, address string, query url.Values, accept string, use func(io.ReadCloser) error) error {
-	reply, err := s.client.open(ctx, address, query, accept)
+func (s *Service) ask(ctx context.Context, base string, r request, use func(io.ReadCloser) error) error {
+	reply, err := s.client.open(ctx, base, r)
 	if err != nil {
 		return err
 	}

@@ -1,5 +1,5 @@
-// Package transport carries every request to Hadoop. It owns the allowed hosts, redirects, limits and authentication, and
-// can only read.
+// Package transport carries every request to Hadoop. It owns the allowed hosts, redirects, limits and authentication. It
+// can only read, and ask for a thread dump.
 package transport
 
 import (
@@ -30,6 +30,10 @@ type Options struct {
 	Timeout time.Duration
 	// Concurrency is the number of connections to one server.
 	Concurrency int
+	// Rate is the most requests a second to one service, or 0 for no limit.
+	Rate float64
+	// Observe, if set, is told of each request. A reply that there is no such thing is no failure.
+	Observe func(service string, took time.Duration, failed bool)
 }
 
 // Client is safe for concurrent use.
@@ -104,12 +108,12 @@ func origin(u *url.URL) string {
 	return u.Scheme + "://" + strings.ToLower(u.Hostname()) + ":" + port
 }
 
-func (c *Client) open(ctx context.Context, address string, query url.Values, accept string) (*http.Response, error) {
-	request := c.rest.R().SetContext(ctx).SetQueryParamsFromValues(query).SetHeader("Accept", accept)
+func (c *Client) open(ctx context.Context, base string, r request) (*http.Response, error) {
+	request := c.rest.R().SetContext(ctx).SetQueryParamsFromValues(r.query).SetHeader("Accept", r.accept)
 	if c.options.User != "" {
 		request.SetQueryParam("user.name", c.options.User)
 	}
-	reply, err := request.Get(address)
+	reply, err := request.Execute(cmp.Or(r.method, http.MethodGet), base+(&url.URL{Path: r.path}).EscapedPath())
 	if err != nil {
 		return nil, err
 	}

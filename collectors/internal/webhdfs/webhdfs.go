@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"path"
 	"strings"
+	"sync/atomic"
 
 	"diag/collectors/internal/transport"
 )
@@ -19,34 +20,59 @@ var errDenied = errors.New("WebHDFS denied access to the history server's done f
 	"its group or an ACL on it gives access")
 
 // FileSystem reads through a NameNode.
-type FileSystem struct{ *transport.Service }
+type FileSystem struct {
+	*transport.Service
+	last atomic.Pointer[listing]
+}
+
+// listing is the history files in a folder, by job.
+type listing struct {
+	dir   string
+	files map[string]string
+}
 
 // Ping checks that a NameNode answers.
-func (f FileSystem) Ping(ctx context.Context) error {
+func (f *FileSystem) Ping(ctx context.Context) error {
 	return f.JSON(ctx, base+"/", url.Values{"op": {"GETFILESTATUS"}}, "FileStatus", &struct{}{})
 }
 
 // OpenHistory opens the job's history file, which lies beside its conf, and returns its folder too.
-func (f FileSystem) OpenHistory(ctx context.Context, id, confURI string) (io.ReadCloser, string, error) {
+func (f *FileSystem) OpenHistory(ctx context.Context, id, confURI string) (io.ReadCloser, string, error) {
 	conf, err := url.Parse(confURI)
 	if err != nil || !path.IsAbs(conf.Path) {
 		return nil, "", fmt.Errorf("the history server did not say where the files of %s are", id)
 	}
 	dir := path.Dir(conf.Path) // only the path: the host is the configured NameNode, whatever the URI names
-	var listing struct {
-		FileStatus transport.List[struct{ PathSuffix string }]
-	}
-	err = f.JSON(ctx, base+dir, url.Values{"op": {"LISTSTATUS"}}, "FileStatuses", &listing)
-	if transport.Is(err, transport.Denied) {
-		return nil, "", errDenied
-	} else if err != nil {
+	name, err := f.find(ctx, dir, id)
+	if err != nil {
 		return nil, "", err
 	}
-	for _, file := range listing.FileStatus {
-		if strings.HasPrefix(file.PathSuffix, id+"-") && strings.HasSuffix(file.PathSuffix, ".jhist") {
-			body, err := f.Stream(ctx, base+path.Join(dir, file.PathSuffix), url.Values{"op": {"OPEN"}})
-			return body, dir, err
+	body, err := f.Stream(ctx, base+path.Join(dir, name), url.Values{"op": {"OPEN"}})
+	return body, dir, err
+}
+
+// find lists the folder only for a job that is not in the last listing, since a thousand jobs share a folder.
+func (f *FileSystem) find(ctx context.Context, dir, id string) (string, error) {
+	if last := f.last.Load(); last != nil && last.dir == dir && last.files[id] != "" {
+		return last.files[id], nil
+	}
+	var reply struct {
+		FileStatus transport.List[struct{ PathSuffix string }]
+	}
+	err := f.JSON(ctx, base+dir, url.Values{"op": {"LISTSTATUS"}}, "FileStatuses", &reply)
+	if transport.Is(err, transport.Denied) {
+		return "", errDenied
+	} else if err != nil {
+		return "", err
+	}
+	listed := &listing{dir, map[string]string{}}
+	for _, file := range reply.FileStatus {
+		if job, _, _ := strings.Cut(file.PathSuffix, "-"); strings.HasSuffix(file.PathSuffix, ".jhist") {
+			listed.files[job] = file.PathSuffix
 		}
 	}
-	return nil, "", fmt.Errorf("%s holds no history file of %s", dir, id)
+	if f.last.Store(listed); listed.files[id] == "" {
+		return "", fmt.Errorf("%s holds no history file of %s", dir, id)
+	}
+	return listed.files[id], nil
 }

@@ -1,6 +1,11 @@
 """Importing a module of scenarios registers them."""
 
-from ..catalog import SCENARIOS
-from . import endings, failures, healthy_jobs, hive, hosts, inputs, load, memory, reducers
+import importlib
+import pkgutil
 
-__all__ = ["SCENARIOS", "endings", "failures", "healthy_jobs", "hive", "hosts", "inputs", "load", "memory", "reducers"]
+from ..catalog import SCENARIOS
+
+for _module in pkgutil.iter_modules(__path__):
+    importlib.import_module(f".{_module.name}", __name__)
+
+__all__ = ["SCENARIOS"]
