@@ -9,30 +9,36 @@ import (
 	"diag/job"
 )
 
-// Analyze runs every rule on the job. The same evidence always gives the same diagnosis.
-func Analyze(j *job.Job) Diagnosis {
-	d, _ := analyze(j)
+// Analyze runs every rule on the job, but for those whose ids are given. The same evidence always gives the same diagnosis.
+func Analyze(j *job.Job, off ...string) Diagnosis {
+	d, _ := analyze(j, off)
 	return d
 }
 
-func analyze(j *job.Job) (Diagnosis, []*cause) {
+func analyze(j *job.Job, off []string) (Diagnosis, []*cause) {
 	s := newStudy(j)
 	outcomes := map[string]outcome{}
+	run := func(r rule, check func() outcome) []*cause {
+		outcomes[r.ID] = r.decide(off, func() outcome { return s.apply(r, check) })
+		return outcomes[r.ID].causes
+	}
 	var causes []*cause
-	for _, r := range rules {
-		outcomes[r.ID] = r.label(s.apply(r))
-		causes = append(causes, outcomes[r.ID].causes...)
+	for _, r := range filter(rules, func(r rule) bool { return r.check != nil }) {
+		causes = append(causes, run(r, func() outcome { return r.check(s) })...)
 	}
 	kept, unexplained := s.price(causes)
+	for _, r := range filter(rules, func(r rule) bool { return r.checkRest != nil }) {
+		kept = append(kept, run(r, func() outcome { return r.checkRest(s, kept) })...)
+	}
 	d := conclude(kept, outcomes)
-	d.Job, d.Hosts, d.UnexplainedMS = s.summary(), s.hostSummaries(), unexplained
+	d.Job, d.Running, d.Hosts, d.UnexplainedMS = s.summary(), s.running(), s.hostSummaries(), unexplained
 	var planWarnings []string
 	if s.hive != nil {
 		s.hive.describe(&d, kept)
 		planWarnings = s.hive.warnings
 	}
 	d.addSources(j.Sources, planWarnings)
-	d.judge(j.State == job.Succeeded && (unexplained == nil || float64(*unexplained) < s.noticeableMS))
+	d.judge(off, j.State == job.Succeeded && (unexplained == nil || float64(*unexplained) < s.noticeableMS))
 	return d, kept
 }
 
@@ -59,11 +65,14 @@ func (d *Diagnosis) addSources(sources []job.Source, planWarnings []string) {
 }
 
 // judge sets the verdict. Sound says that nothing but the rules speaks against a clean bill of health.
-func (d *Diagnosis) judge(sound bool) {
+func (d *Diagnosis) judge(off []string, sound bool) {
+	undecided := slices.ContainsFunc(d.NotChecked, func(n NotChecked) bool {
+		return !slices.Contains(off, n.Rule) && !slices.ContainsFunc(rules, func(r rule) bool { return r.ID == n.Rule && r.optional })
+	})
 	switch {
 	case len(d.Findings) > 0:
 		d.Verdict = HasFindings
-	case len(d.NotChecked) > 0 || !sound:
+	case undecided || !sound:
 		d.Verdict = Incomplete
 	default:
 		d.Verdict = Healthy
@@ -71,7 +80,7 @@ func (d *Diagnosis) judge(sound bool) {
 }
 
 // apply runs one rule, and withholds an acquittal that rests on tasks which were not all seen.
-func (s *study) apply(r rule) outcome {
+func (s *study) apply(r rule, check func() outcome) outcome {
 	switch {
 	case s.failedInClient() && r.ID == outOfMemoryID:
 		return found(s.hive.localOutOfMemory())
@@ -79,10 +88,12 @@ func (s *study) apply(r rule) outcome {
 		return outcome{} // there was no job to look into
 	case r.readsTasks && s.job.Engine != job.MapReduce:
 		return needs("the application's tasks, which are read only for MapReduce")
+	case r.readsTasks && s.job.Stages == nil && s.job.Live():
+		return needs("the job's tasks, from its master once that has started")
 	case r.readsTasks && s.job.Stages == nil:
 		return needs("the job's tasks, from the history server or its .jhist")
 	}
-	result := r.check(s)
+	result := check()
 	if r.readsTasks && s.cutOff() && result.ruledOut != "" {
 		return needs("the whole history of the job; this one is cut off or damaged")
 	}

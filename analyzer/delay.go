@@ -56,11 +56,15 @@ type hostRecord struct {
 	guilt Confidence
 	// coincidence is the chance that any of the hosts compared would have this many lagging tasks by luck.
 	coincidence float64
+	// slowed says that most of its tasks lagged, unlike those of most hosts. Repute is its record with other jobs, if bad.
+	slowed bool
+	repute string
 }
 
 // judgeDelays returns the tasks that waited, and those that lagged on a guilty host; and all that lagged. The worst are first.
-func judgeDelays(s *study) (judged, all delays) {
-	hosts := map[string]*hostRecord{}
+// It also returns the hosts that had a task to judge.
+func judgeDelays(s *study) (judged, all delays, hosts map[string]*hostRecord) {
+	hosts = map[string]*hostRecord{}
 	tasks := 0
 	for _, st := range s.stages {
 		peerBootMS := stats.Median(st.where(func(t *sample) bool { return t.ms <= onPaceRatio*t.byInputMS }), (*sample).bootMS)
@@ -86,16 +90,17 @@ func judgeDelays(s *study) (judged, all delays) {
 	for _, h := range hosts {
 		h.coincidence = float64(len(hosts)) * stats.ChanceOfAtLeast(len(h.lagging), h.tasks, len(all), tasks)
 		if h.name != "" && 2*troubled <= len(hosts) { // a low share on most hosts is waiting
+			h.slowed, h.repute = len(h.lagging) > h.onPace, repute(s.job, h.name)
 			h.guilt = h.judge(troubled <= max(1, len(hosts)/10))
 		}
 	}
 	slices.SortStableFunc(all, func(a, b *delay) int { return cmp.Compare(b.ms-b.expectedMS, a.ms-a.expectedMS) })
-	return all.where(func(d *delay) bool { return d.host.guilt != "" || d.waited() }), all
+	return all.where(func(d *delay) bool { return d.host.guilt != "" || d.waited() }), all, hosts
 }
 
 // paces returns those of the task's attempts that say something about their hosts.
 func (t *sample) paces() (paces delays) {
-	if t.stage.study.job.Uber {
+	if t.stage.study.job.Uber || t.task.Outlined() {
 		return nil
 	}
 	ended := t.attempt.State == job.Succeeded || t.starved() // a killed attempt is only a lower bound
@@ -136,6 +141,9 @@ func (d *delay) readSigns(peerBootMS float64) {
 	} else if known(ratio) {
 		d.slowBoot = no
 	}
+	if d.running() && d.stillMS() >= max((d.ms-d.expectedMS)/2, floorMS) {
+		d.oneStretch = yes
+	}
 	steps, skipped := d.attempt.SliceMS, 0
 	if !d.stage.readsFiles() {
 		skipped = len(steps) * 2 / 3 // these hold the wait for the maps
@@ -173,12 +181,13 @@ func (h *hostRecord) judge(few bool) Confidence {
 	stalled := count(func(d *delay) bool { return d.oneStretch == yes && d.slowBoot != yes })
 	repeated := len(h.lagging)-stalled >= 2 && h.coincidence <= maxCoincidence
 	mostly := len(h.lagging) > h.onPace
+	notorious := h.repute != "" && len(h.lagging) > stalled
 	switch {
-	case booted > 0 && mostly && (booted > 1 || repeated || count(func(d *delay) bool { return d.overtaken }) > 0):
+	case notorious && mostly && (repeated || steady > 0), booted > 0 && mostly && (notorious || booted > 1 || repeated || count(func(d *delay) bool { return d.overtaken }) > 0):
 		return Confirmed
-	case booted > 0 && (mostly || steady > 0), repeated && mostly, steady > 0 && mostly && few:
+	case notorious && mostly, booted > 0 && (mostly || steady > 0), repeated && mostly, steady > 0 && mostly && few:
 		return Likely
-	case booted > 0, repeated, mostly && count(func(d *delay) bool { return d.oneStretch == no && d.starved() }) > 0:
+	case notorious, booted > 0, repeated, mostly && count(func(d *delay) bool { return d.oneStretch == no && d.starved() }) > 0:
 		return Possible
 	case mostly && stalled == 0 && count((*delay).waited) > 1:
 		return Possible

@@ -8,7 +8,8 @@ const Schema = 1
 // Verdict is a diagnosis in one word.
 type Verdict string
 
-// The verdicts. Healthy needs a job that succeeded, with every rule checked and no time unexplained.
+// The verdicts. Healthy needs a job that succeeded, with no time unexplained, and every rule checked that
+// is turned on and needs no agent.
 const (
 	HasFindings Verdict = "findings"
 	Healthy     Verdict = "healthy"
@@ -41,6 +42,8 @@ type Diagnosis struct {
 	Schema  int         `json:"schema"`
 	Verdict Verdict     `json:"verdict"`
 	Job     *JobSummary `json:"job,omitempty"`
+	// Running is set for a job that has not ended.
+	Running *Running `json:"running,omitempty"`
 	// Query, Plan and Operators are set as far as they are known of a Hive job. Timeline takes Job's place for several jobs.
 	Query     *QuerySummary     `json:"query,omitempty"`
 	Plan      *PlanSummary      `json:"plan,omitempty"`
@@ -63,9 +66,11 @@ type Finding struct {
 	Kind       Kind       `json:"kind"`
 	Confidence Confidence `json:"confidence"`
 	// SavingMS is this cause's share of what all the fixes save together, and SavingAloneMS what its fix saves by itself.
-	SavingMS      *int64  `json:"saving_ms"`
-	SavingAloneMS *int64  `json:"saving_alone_ms"`
-	Subject       Subject `json:"subject"`
+	SavingMS      *int64 `json:"saving_ms"`
+	SavingAloneMS *int64 `json:"saving_alone_ms"`
+	// WastedGBHours is the memory, times how long, that the fix frees.
+	WastedGBHours *float64 `json:"wasted_gb_hours"`
+	Subject       Subject  `json:"subject"`
 	// Explains lists the rules that this deeper cause superseded.
 	Explains []string `json:"explains"`
 	Summary  string   `json:"summary"`

@@ -28,6 +28,9 @@ type JobSummary struct {
 	KilledAttempts *int64         `json:"killed_attempts"`
 	Hosts          []string       `json:"hosts"`
 	Stages         []StageSummary `json:"stages"`
+	// MemoryGBHours is the memory that the job's containers held, times how long. WastedGBHours is what its waste findings cost.
+	MemoryGBHours *float64 `json:"memory_gb_hours"`
+	WastedGBHours *float64 `json:"wasted_gb_hours"`
 	// CriticalPath is the tasks that decided when the job ended, first to last.
 	CriticalPath []string `json:"critical_path"`
 }

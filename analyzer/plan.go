@@ -10,7 +10,7 @@ import (
 )
 
 // AnalyzePlan runs the rules that need only a query's plan. They find risks, with no saving: only a run shows a cost.
-func AnalyzePlan(q job.Query) (Diagnosis, error) {
+func AnalyzePlan(q job.Query, off ...string) (Diagnosis, error) {
 	plan, err := hiveplan.Parse(q.Plan)
 	if err != nil {
 		return Diagnosis{}, err
@@ -25,15 +25,17 @@ func AnalyzePlan(q job.Query) (Diagnosis, error) {
 	var causes []*cause
 	for _, r := range rules {
 		if r.checkPlan != nil {
-			result := r.checkPlan(input)
-			outcomes[r.ID] = r.label(outcome{causes: riskCauses(result.Risks), needs: result.Needs, ruledOut: result.RuledOut})
+			outcomes[r.ID] = r.decide(off, func() outcome {
+				result := r.checkPlan(input)
+				return outcome{causes: riskCauses(result.Risks), needs: result.Needs, ruledOut: result.RuledOut}
+			})
 			causes = append(causes, outcomes[r.ID].causes...)
 		}
 	}
 	d := conclude(causes, outcomes)
 	d.Plan = summarizePlan(plan, plan.Stages, causes)
 	d.addSources([]job.Source{{Name: job.SourcePlan, Status: job.SourceRead, Detail: d.Plan.Form}}, plan.Warnings)
-	d.judge(len(plan.Warnings) == 0)
+	d.judge(off, len(plan.Warnings) == 0)
 	return d, nil
 }
 

@@ -3,6 +3,7 @@ package analyzer
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"diag/internal/hiveplan/risk"
 )
@@ -12,27 +13,46 @@ var rules = []rule{
 	masterFailure,
 	containerMemoryLimit,
 	outOfMemory,
+	diskFull,
 	taskTimeout,
+	nodeLost,
+	fetchFailure,
 	taskException,
 	hive10996,
 	joinPrecisionLoss,
 	knownHiveBug,
+	unsafeRetry,
 	queueWait,
+	preemption,
+	containerWait,
+	slowCommit,
+	tooManyOutputFiles,
 	mapJoinDoubleKey,
 	crossJoin,
 	nonSplittableInput,
 	mapSkew,
 	reduceSkew,
+	gcPressure,
+	excessSpill,
+	poorLocality,
 	slowHost,
+	slowShuffle,
 	taskStall,
 	slowOperator,
 	costlyRecords,
 	countDistinctOneReducer,
 	globalOrderBy,
 	missedMapJoin,
+	tooFewReducers,
 	taskRetries,
 	smallTasks,
+	tooManyReducers,
 	fullPartitionScan,
+	regression,
+	oversizedContainers,
+	idleReducers,
+	wastedSpeculation,
+	largeDistributedCache,
 }
 
 // Rule describes one cause that Analyze looks for.
@@ -59,13 +79,23 @@ type rule struct {
 	Rule
 	// readsTasks marks a rule that can say nothing without the job's tasks.
 	readsTasks bool
-	check      func(*study) outcome
+	// optional marks one whose evidence only some sites keep, so that a job can be healthy without it.
+	optional bool
+	// settings are the keys of the conf that only this rule reads.
+	settings []string
+	check    func(*study) outcome
+	// checkRest takes check's place for a rule that judges what the other causes leave, once those are priced.
+	checkRest func(s *study, others []*cause) outcome
 	// checkPlan is set for a rule that can also judge a plan alone.
 	checkPlan func(risk.Input) risk.Result
 }
 
-// label marks the causes as the rule's.
-func (r rule) label(result outcome) outcome {
+// decide runs a check unless the rule is turned off, and marks the causes as the rule's.
+func (r rule) decide(off []string, check func() outcome) outcome {
+	if slices.Contains(off, r.ID) {
+		return needs("to be taken out of disable-rules")
+	}
+	result := check()
 	for _, c := range result.causes {
 		c.Rule, c.Kind = r.ID, cmp.Or(c.Kind, r.Kind)
 	}

@@ -29,10 +29,12 @@ var queueWait = rule{
 func checkQueueWait(s *study) outcome {
 	j := s.job
 	left, confidence := s.masterStartMS(), Likely
-	neverStarted := j.Masters != nil && len(j.Masters) == 0 && j.Stages == nil && j.State != job.Succeeded
+	neverStarted := j.Masters != nil && len(j.Masters) == 0 && j.Stages == nil && j.State != job.Succeeded && !j.Live()
 	switch {
 	case j.AdmitMS > 0:
 		confidence = Confirmed
+	case j.Live() && j.State != job.Running:
+		left, confidence = j.AsOfMS, Confirmed
 	case neverStarted:
 		left = j.FinishMS
 	default:
@@ -47,7 +49,9 @@ func checkQueueWait(s *study) outcome {
 	}
 	c := &cause{Finding: Finding{Confidence: confidence}, waitMS: float64(waitMS - admissionMS)}
 	c.Summary = fmt.Sprintf("The job waited %s in queue %s", human.Duration(waitMS), j.Queue)
-	if neverStarted {
+	if left == j.AsOfMS {
+		c.Summary = fmt.Sprintf("The job has been waiting for %s in queue %s", human.Duration(waitMS), j.Queue)
+	} else if neverStarted {
 		c.note("It ended without ever getting a container for its master.")
 	} else if j.FinishMS > left {
 		c.note("Its master started %s after submission; the rest of the job took %s.", human.Duration(waitMS), human.Duration(j.FinishMS-left))

@@ -16,7 +16,8 @@ var slowHost = rule{
 		Method: "Slow tasks gathering on a host is not enough, since long tasks always end up holding its slots. Samples " +
 			"convict a host that was short of something, through others' work or a fault, while its slow tasks ran, and clear " +
 			"one that was not. Timings alone convict a host whose JVM start-up was slow too, whose task was slow in every " +
-			"step, or on which more tasks lagged than luck explains; tasks that waited on most hosts then convict none.",
+			"step, or on which more tasks lagged than luck explains; tasks that waited on most hosts then convict none. " +
+			"With diag agent, a host that slowed unrelated jobs around that time is convicted on less.",
 		Remedy: "Relieve the resource, or take the host out of service. Speculation limits the harm meanwhile.",
 	},
 	readsTasks: true,
@@ -121,6 +122,9 @@ func slowHostCause(s *study, guilty delays, confidence Confidence) *cause {
 	}
 	if h := worst.host; h.tasks > 1 {
 		c.note("%d of the %d tasks on %s lagged.", len(h.lagging), h.tasks, h.name)
+	}
+	if text := worst.host.repute; text != "" {
+		c.note("%s", text)
 	}
 	s.noteYARN(c)
 	c.Fix = fmt.Sprintf("Check %s for CPU contention, a failing disk or a slow link (diag host), or take it out of service.",

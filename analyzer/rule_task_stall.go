@@ -95,7 +95,9 @@ func stallCause(stalls delays) *cause {
 	if len(stalls) > 1 {
 		c.Summary = fmt.Sprintf("%s waited, for up to %s", human.Plural(len(stalls), "task"), human.Duration(worst.ms-worst.expectedMS))
 	}
-	if steps := worst.attempt.SliceMS; worst.oneStretch == yes {
+	if steps := worst.attempt.SliceMS; worst.oneStretch == yes && worst.running() {
+		c.note("For the last %s it has stood at %s, reading no row and using next to no CPU.", human.Duration(worst.stillMS()), human.Percent(worst.attempt.Progress))
+	} else if worst.oneStretch == yes {
 		c.note("%s passed in step %d of %d of its progress.", human.Duration(steps[worst.stretch]), worst.stretch+1, len(steps))
 	}
 	if worst.slowBoot == no {

@@ -41,8 +41,19 @@ var settingKeys = []string{
 }
 
 // UsesSetting reports whether any rule reads that key of a job's conf. The others need not be kept.
-func UsesSetting(key string) bool {
-	return slices.Contains(settingKeys, key) || slices.Contains(risk.SettingKeys(), key)
+func UsesSetting(key string) bool { return usedSettings[key] }
+
+var usedSettings = map[string]bool{}
+
+// A rule asks which settings are used, so no initialiser can list the rules' own.
+func init() {
+	keys := slices.Concat(settingKeys, risk.SettingKeys())
+	for _, r := range rules {
+		keys = append(keys, r.settings...)
+	}
+	for _, key := range keys {
+		usedSettings[key] = true
+	}
 }
 
 // settings is a job's conf, or nil.

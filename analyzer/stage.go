@@ -60,6 +60,9 @@ func newStage(s *study, index int) (*stage, replay.Stage) {
 			st.peers = append(st.peers, t)
 		}
 	}
+	if slices.ContainsFunc(st.Tasks, func(task job.Task) bool { return task.State == job.Running || task.State == job.Pending }) {
+		st.endMS = max(st.endMS, float64(s.job.AsOfMS))
+	}
 	st.bySlowness = slices.SortedStableFunc(slices.Values(st.samples), slowestFirst)
 	st.measureTypical()
 	for _, t := range st.samples {
@@ -68,14 +71,15 @@ func newStage(s *study, index int) (*stage, replay.Stage) {
 	return st, runs
 }
 
-// decidingAttempt is the one whose output was used or, failing that, the longest.
+// decidingAttempt is the one whose output was used or, failing that, the longest that still runs, or the longest.
 func decidingAttempt(task *job.Task) (best *job.Attempt) {
 	for i := range task.Attempts {
 		switch a := &task.Attempts[i]; {
 		case !a.Ran():
 		case best == nil, a.State == job.Succeeded:
 			best = a
-		case best.State != job.Succeeded && a.FinishMS-a.StartMS > best.FinishMS-best.StartMS:
+		case best.State == job.Succeeded, best.State == job.Running && a.State != job.Running:
+		case a.State == job.Running && best.State != job.Running, a.FinishMS-a.StartMS > best.FinishMS-best.StartMS:
 			best = a
 		}
 	}

@@ -37,6 +37,7 @@ type study struct {
 	failures []failure
 	// lagging is every task that was slower than its work, also those too little so to be a delay by timings alone.
 	lagging   delays
+	paces     map[string]*hostRecord
 	machines  map[string]*machine
 	lostHosts map[string]bool
 	// hive is nil unless Hive started the job.
@@ -64,7 +65,7 @@ func newStudy(j *job.Job) *study {
 	if j.SubmitMS > 0 {
 		s.noticeableMS = max(floorMS, noticeableShare*float64(max(j.FinishMS, s.lastMS)-j.SubmitMS))
 	}
-	s.delays, s.lagging = judgeDelays(s)
+	s.delays, s.lagging, s.paces = judgeDelays(s)
 	s.failures, s.machines, s.lostHosts = classifyFailures(s), newMachines(s), lostHosts(j)
 	s.hive = newHiveStudy(s)
 	return s

@@ -23,7 +23,7 @@ func (s *study) summary() *JobSummary {
 		SubmitMS: moment(j.SubmitMS), LaunchMS: moment(j.LaunchMS), FinishMS: moment(j.FinishMS),
 		Time: s.phases(), Hosts: []string{}, Stages: []StageSummary{}, CriticalPath: s.criticalPath(),
 	}
-	if j.State != job.Succeeded {
+	if j.State != job.Succeeded && j.State != job.Running {
 		summary.Diagnostics = human.Clip(j.Diagnostics, maxMessage)
 	}
 	if j.Stages == nil {
@@ -35,7 +35,7 @@ func (s *study) summary() *JobSummary {
 	ended := map[job.State]int64{}
 	for a := range j.Attempts {
 		total++
-		if ended[a.State]++; a.State != job.Incomplete {
+		if ended[a.State]++; a.State != job.Incomplete && a.State != job.Pending {
 			summary.Hosts = append(summary.Hosts, a.Host)
 		}
 	}

@@ -26,11 +26,11 @@ type step struct {
 func (s *step) timed() bool { return s.SubmitMS > 0 && s.FinishMS >= s.SubmitMS }
 
 // AnalyzeTimeline diagnoses the jobs of one query or script together, and ranks their causes by what they cost the whole.
-func AnalyzeTimeline(jobs []*job.Job) Diagnosis {
+func AnalyzeTimeline(jobs []*job.Job, off ...string) Diagnosis {
 	var steps, timed []*step
 	for _, j := range jobs {
 		s := &step{Job: j}
-		if s.diagnosis, s.causes = analyze(j); s.timed() {
+		if s.diagnosis, s.causes = analyze(j, off); s.timed() {
 			timed = append(timed, s)
 		} else {
 			steps = append(steps, s)
@@ -48,7 +48,7 @@ func AnalyzeTimeline(jobs []*job.Job) Diagnosis {
 		d.mergeSources(s.diagnosis.Sources)
 		complete = complete && s.diagnosis.Verdict == Healthy
 	}
-	d.judge(complete && (unexplainedMS == nil || *unexplainedMS < plainGapMS))
+	d.judge(off, complete && (unexplainedMS == nil || *unexplainedMS < plainGapMS))
 	return d
 }
 

@@ -19,6 +19,8 @@ const maxSampledMS = 24 * 3600_000
 
 // Wants is the further evidence that would sharpen a diagnosis.
 type Wants struct {
+	// Suspects and Peers are tasks of a running job whose attempts matter: those that stand out, and others to set them against.
+	Suspects, Peers []string
 	// Logs are the containers whose logs matter, the most telling first.
 	Logs []job.Place
 	// Hosts are the workers whose samples from FromMS to ToMS matter, the most telling first.
@@ -30,6 +32,7 @@ type Wants struct {
 func Wanted(j *job.Job) Wants {
 	s := newStudy(j)
 	var w Wants
+	w.Suspects, w.Peers = s.wantedTasks()
 	add := func(place job.Place) {
 		if _, have := j.Logs[place.Container]; !have && place.Container != "" && place.Host != "" && !slices.Contains(w.Logs, place) {
 			w.Logs = append(w.Logs, place)
@@ -85,6 +88,8 @@ func (st *stage) telling() []*sample {
 	if len(slow) == 0 && !st.readsFiles() && st.study.hive == nil {
 		return nil
 	}
+	// Only a running task can have been asked for its threads.
+	running := firstOfEach(st.where(func(t *sample) bool { return t.running() && t.ms > 0 }), slowLogs, func(t *sample) string { return t.task.ID })
 	picked := firstOfEach(slow, slowLogs, func(t *sample) string {
 		if t.heavy() {
 			return t.task.ID // each may have a file of its own to name
@@ -94,7 +99,7 @@ func (st *stage) telling() []*sample {
 	typical := st.where(func(t *sample) bool { return t.attempt.State == job.Succeeded && t.ms <= st.typical.ms })
 	picked = append(picked, firstOfEach(typical, peerLogs, func(t *sample) string { return t.attempt.Host })...)
 	// Where no task stands out or none finished, the longest still shows what the stage reads.
-	return append(picked, firstOfEach(st.bySlowness, 1, (*sample).name)...)
+	return slices.Concat(running, picked, firstOfEach(st.bySlowness, 1, (*sample).name))
 }
 
 // firstOfEach returns the first item of each kind, for at most limit kinds.

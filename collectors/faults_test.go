@@ -171,17 +171,6 @@ func TestTheActiveResourceManagerIsFound(t *testing.T) {
 	}
 }
 
-func TestAnUnfinishedJobSaysItsState(t *testing.T) {
-	for state, want := range map[string]string{"RUNNING": "RUNNING, 40% done", "ACCEPTED": "waiting in queue etl"} {
-		_, err := clientOf(t, testkit.Replies{
-			"/ws/v1/cluster/apps/application_1_0001": `{"app":{"state":"` + state + `","progress":40.2,"queue":"etl"}}`,
-		}).Job(t.Context(), "job_1_0001")
-		if wantError(t, err, want); !errors.Is(err, collectors.ErrRunning) {
-			t.Errorf("%v is not ErrRunning", err)
-		}
-	}
-}
-
 func TestAJobTooLargeForTheServerAsksForItsFile(t *testing.T) {
 	j := testkit.Must(clientOf(t, testkit.Replies{
 		jobsPath + "job_1_0001": `{"job":{"state":"SUCCEEDED","mapsTotal":900000,"mapsCompleted":-1}}`,

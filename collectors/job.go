@@ -13,11 +13,8 @@ import (
 	"diag/job"
 )
 
-// Errors that Client.Job wraps.
-var (
-	ErrUnknownJob = errors.New("unknown job")
-	ErrRunning    = errors.New("has not finished")
-)
+// ErrUnknownJob is wrapped by Client.Job.
+var ErrUnknownJob = errors.New("unknown job")
 
 // A master's history reaches the history server a moment after the job ends.
 const (
@@ -25,8 +22,8 @@ const (
 	handOverPause = time.Second
 )
 
-// Job returns what the cluster knows of a finished job, without logs. When only a part can be had, the job's sources say
-// what is missing and why.
+// Job returns what the cluster knows of a job, without logs; a running job's tasks are only outlined. When only a part can
+// be had, the job's sources say what is missing and why.
 func (c *Client) Job(ctx context.Context, id string) (*job.Job, error) {
 	id, err := job.ParseID(id)
 	if err != nil {
@@ -49,7 +46,9 @@ func (c *Client) Job(ctx context.Context, id string) (*job.Job, error) {
 	case fromRM.err != nil:
 		return nil, neitherKnows(id, historyErr, fromRM.err)
 	case !fromRM.app.Ended():
-		return nil, stillRunning(id, fromRM.app)
+		j = c.outline(ctx, id, fromRM.app)
+		j.Masters = fromRM.masters
+		return j, nil
 	default:
 		j = fromRM.app.Job()
 		j.Note(job.SourceHistoryServer, job.SourceMissing, whyNoHistory(fromRM.app, historyErr))
@@ -129,14 +128,6 @@ func neitherKnows(id string, historyErr, rmErr error) error {
 }
 
 var errNoCluster = errors.New("no cluster is configured: set HADOOP_CONF_DIR to its conf folder, or give --jhs URL and --rm URL")
-
-func stillRunning(id string, app yarn.App) error {
-	state := fmt.Sprintf("it is %s, %.0f%% done", app.State, app.Progress)
-	if app.State != "RUNNING" {
-		state = fmt.Sprintf("it is %s, waiting in queue %s for its master to start", app.State, app.Queue)
-	}
-	return fmt.Errorf("%s %w: %s. Ask again when it has ended", id, ErrRunning, state)
-}
 
 func whyNoHistory(app yarn.App, err error) string {
 	switch {

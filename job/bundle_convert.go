@@ -3,8 +3,8 @@ package job
 func toV1(j *Job) jobV1 {
 	return jobV1{
 		ID: j.ID, Name: j.Name, User: j.User, Queue: j.Queue, Engine: j.Engine, State: j.State, Diagnostics: j.Diagnostics,
-		SubmitMS: j.SubmitMS, AdmitMS: j.AdmitMS, LaunchMS: j.LaunchMS, FinishMS: j.FinishMS,
-		Uber: j.Uber, Conf: j.Conf, ClusterMB: j.ClusterMB, Query: queryToV1(j.Query),
+		SubmitMS: j.SubmitMS, AdmitMS: j.AdmitMS, LaunchMS: j.LaunchMS, FinishMS: j.FinishMS, AsOfMS: j.AsOfMS,
+		Uber: j.Uber, Conf: j.Conf, ClusterMB: j.ClusterMB, Query: queryToV1(j.Query), Room: roomToV1(j.Room), Past: j.Past,
 		Masters: each(j.Masters, func(m Master) masterV1 { return masterV1{placeV1(m.Place), m.StartMS} }),
 		Stages: each(j.Stages, func(s Stage) stageV1 {
 			return stageV1{s.Name, s.Parents, s.Planned, each(s.Tasks, func(t Task) taskV1 {
@@ -21,8 +21,8 @@ func toV1(j *Job) jobV1 {
 func (j jobV1) model() *Job {
 	return &Job{
 		ID: j.ID, Name: j.Name, User: j.User, Queue: j.Queue, Engine: j.Engine, State: j.State, Diagnostics: j.Diagnostics,
-		SubmitMS: j.SubmitMS, AdmitMS: j.AdmitMS, LaunchMS: j.LaunchMS, FinishMS: j.FinishMS,
-		Uber: j.Uber, Conf: j.Conf, ClusterMB: j.ClusterMB, Query: j.Query.model(),
+		SubmitMS: j.SubmitMS, AdmitMS: j.AdmitMS, LaunchMS: j.LaunchMS, FinishMS: j.FinishMS, AsOfMS: j.AsOfMS,
+		Uber: j.Uber, Conf: j.Conf, ClusterMB: j.ClusterMB, Query: j.Query.model(), Room: j.Room.model(), Past: j.Past,
 		Masters: each(j.Masters, func(m masterV1) Master { return Master{Place(m.placeV1), m.StartMS} }),
 		Stages: each(j.Stages, func(s stageV1) Stage {
 			return Stage{s.Name, s.Parents, s.Planned, each(s.Tasks, func(t taskV1) Task {
@@ -46,7 +46,7 @@ func attemptToV1(a Attempt) attemptV1 {
 	return attemptV1{
 		ID: a.ID, placeV1: placeV1(a.Place), State: a.State, Diagnostics: a.Diagnostics, StartMS: a.StartMS,
 		FinishMS: a.FinishMS, FetchedMS: a.FetchedMS, Locality: a.Locality, Measures: measures, SliceMS: a.SliceMS,
-		OperatorRows: each(a.OperatorRows, rowsToV1),
+		OperatorRows: each(a.OperatorRows, rowsToV1), Progress: a.Progress, StillMS: a.StillMS,
 	}
 }
 
@@ -60,7 +60,7 @@ func (a attemptV1) model() Attempt {
 	return Attempt{
 		ID: a.ID, Place: Place(a.placeV1), State: a.State, Diagnostics: a.Diagnostics, StartMS: a.StartMS,
 		FinishMS: a.FinishMS, FetchedMS: a.FetchedMS, Locality: a.Locality, Measures: measures, SliceMS: a.SliceMS,
-		OperatorRows: each(a.OperatorRows, operatorRowsV1.model),
+		OperatorRows: each(a.OperatorRows, operatorRowsV1.model), Progress: a.Progress, StillMS: a.StillMS,
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"compress/gzip"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"reflect"
@@ -17,7 +18,7 @@ import (
 	"diag/job"
 )
 
-// everything is a job with every field of format version 1 set.
+// everything is a job with every field set that the first release saved.
 func everything() *job.Job {
 	var measures job.Measures
 	for which := job.InputRows; which <= job.HeapBytes; which++ {
@@ -72,31 +73,48 @@ func TestVersion1OpensWhole(t *testing.T) {
 	}
 }
 
-func TestEveryFieldIsSaved(t *testing.T) {
-	var visit func(path string, v reflect.Value)
-	visit = func(path string, v reflect.Value) {
-		switch {
-		case v.IsZero():
-			t.Errorf("%s is not set, so nothing shows that it is saved", path)
-		case v.Kind() == reflect.Pointer:
-			visit(path, v.Elem())
-		case v.Kind() == reflect.Slice:
-			visit(path, v.Index(0))
-		case v.Kind() == reflect.Map:
-			visit(path, v.MapIndex(v.MapKeys()[0]))
-		case v.Kind() == reflect.Struct:
-			for field, value := range v.Fields() {
-				visit(path+"."+field.Name, value)
+// fill gives every field a value of its own.
+func fill(v reflect.Value, next *int64) {
+	switch *next++; v.Kind() {
+	case reflect.Pointer:
+		v.Set(reflect.New(v.Type().Elem()))
+		fill(v.Elem(), next)
+	case reflect.Slice:
+		v.Set(reflect.MakeSlice(v.Type(), 1, 1))
+		fill(v.Index(0), next)
+	case reflect.Map:
+		key, value := reflect.New(v.Type().Key()).Elem(), reflect.New(v.Type().Elem()).Elem()
+		fill(key, next)
+		fill(value, next)
+		v.Set(reflect.MakeMap(v.Type()))
+		v.SetMapIndex(key, value)
+	case reflect.Struct:
+		if measures, ok := v.Addr().Interface().(*job.Measures); ok {
+			for which := range job.MeasureCount {
+				measures.Set(which, int64(which))
 			}
+			return
 		}
+		for _, field := range v.Fields() {
+			fill(field, next)
+		}
+	case reflect.String:
+		v.SetString(fmt.Sprint("text", *next))
+	case reflect.Bool:
+		v.SetBool(true)
+	default:
+		v.Set(reflect.ValueOf(*next).Convert(v.Type()))
 	}
+}
+
+func TestEveryFieldIsSaved(t *testing.T) {
+	var j job.Job
+	fill(reflect.ValueOf(&j).Elem(), new(int64))
 	var bundle bytes.Buffer
-	if err := job.WriteBundle(&bundle, everything()); err != nil {
+	if err := job.WriteBundle(&bundle, &j); err != nil {
 		t.Fatal(err)
 	}
-	read := testkit.Must(job.ReadBundle(&bundle))
-	visit("Job", reflect.ValueOf(read))
-	if diff := cmp.Diff(everything(), read, cmp.AllowUnexported(job.Measures{})); diff != "" {
+	if diff := cmp.Diff(&j, testkit.Must(job.ReadBundle(&bundle)), cmp.AllowUnexported(job.Measures{})); diff != "" {
 		t.Error(diff)
 	}
 }

@@ -14,6 +14,7 @@ type jobV1 struct {
 	AdmitMS     int64             `json:"admit_ms,omitzero"`
 	LaunchMS    int64             `json:"launch_ms,omitzero"`
 	FinishMS    int64             `json:"finish_ms,omitzero"`
+	AsOfMS      int64             `json:"as_of_ms,omitzero"`
 	Uber        bool              `json:"uber,omitzero"`
 	Masters     []masterV1        `json:"masters,omitzero"`
 	Stages      []stageV1         `json:"stages,omitzero"`
@@ -23,6 +24,8 @@ type jobV1 struct {
 	Hosts       map[string]hostV1 `json:"hosts,omitzero"`
 	Nodes       map[string]nodeV1 `json:"nodes,omitzero"`
 	ClusterMB   int64             `json:"cluster_mb,omitzero"`
+	Room        *roomV1           `json:"room,omitzero"`
+	Past        *Past             `json:"past,omitzero"`
 	Sources     []sourceV1        `json:"sources,omitzero"`
 }
 
@@ -62,12 +65,8 @@ type attemptV1 struct {
 	Measures     map[string]int64 `json:"measures,omitempty"`
 	SliceMS      []int64          `json:"slice_ms,omitzero"`
 	OperatorRows []operatorRowsV1 `json:"operator_rows,omitzero"`
-}
-
-var measureNamesV1 = [measureCount]string{
-	InputRows: "input_rows", InputBytes: "input_bytes", InputKeys: "input_keys", OutputRows: "output_rows",
-	OutputBytes: "output_bytes", SpilledRows: "spilled_rows", CPUMS: "cpu_ms", GCMS: "gc_ms",
-	MemoryBytes: "memory_bytes", HeapBytes: "heap_bytes",
+	Progress     float64          `json:"progress,omitzero"`
+	StillMS      int64            `json:"still_ms,omitzero"`
 }
 
 type logV1 struct {

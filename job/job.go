@@ -33,6 +33,8 @@ type Job struct {
 	Diagnostics string
 	// AdmitMS is when the ResourceManager launched the master, and LaunchMS when the master had set the job up.
 	SubmitMS, AdmitMS, LaunchMS, FinishMS int64
+	// AsOfMS is when a job that had not ended was read. Its running attempts have that moment as their finish.
+	AsOfMS int64
 	// Uber is set when the tasks ran one by one inside the master.
 	Uber bool
 	// Masters are the application master's attempts, oldest first.
@@ -51,7 +53,11 @@ type Job struct {
 	Nodes map[string]Node
 	// ClusterMB is the memory of all workers together, or 0.
 	ClusterMB int64
-	Sources   []Source
+	// Room is nil unless the scheduler was asked.
+	Room *Room
+	// Past is nil unless an agent read the job.
+	Past    *Past
+	Sources []Source
 }
 
 // Place is where a master or an attempt ran.
@@ -104,6 +110,9 @@ type Attempt struct {
 	SliceMS []int64
 	// OperatorRows is counted from Hive 3 on.
 	OperatorRows []OperatorRows
+	// Progress is how far a running attempt is, from 0 to 1, and StillMS for how long it has been seen to do nothing.
+	Progress float64
+	StillMS  int64
 }
 
 // Ran reports whether the attempt has both a start and an end.

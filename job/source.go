@@ -14,6 +14,8 @@ const (
 const (
 	SourceResourceManager = "resourcemanager"
 	SourceHistoryServer   = "history-server"
+	SourceMaster          = "master"
+	SourceAgent           = "agent"
 	SourceHistoryFile     = "jhist"
 	SourceConf            = "conf"
 	SourceLogs            = "logs"

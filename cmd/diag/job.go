@@ -19,25 +19,38 @@ func (a *app) jobCommand() *cobra.Command {
 	var options diagnose.Options
 	var save string
 	var plan planFlags
+	var running runningFlags
 	var failOn failOn
 	command := &cobra.Command{
 		Use:   "job <id | URL | file | folder | ->",
 		Short: "Explain why a job was slow, failed or wrong",
-		Long: `Explain why a job was slow, failed or wrong.
+		Long: `Explain why a job was slow, failed or wrong, or what holds up a running one.
 
 Give a job, application, task or attempt id, a URL that holds one, or the
 output of Hive, beeline, Oozie or Airflow that names jobs. Without a cluster,
 give a .jhist, a bundle, or a folder with the .jhist, the job's conf XML, its
 container logs and its plan.`,
 		Example: `  diag job application_1484200000000_4711 --explain
+  diag job application_1484200000000_4712 --watch
   diag job job_1484200000000_4711 --save ticket-4711.diag
   diag job ticket-4711.diag --format markdown
   diag job - < hive-console.log`,
 		Args: needsOne("a job id, a URL, a file, a folder or -"),
 		RunE: func(command *cobra.Command, args []string) error {
+			if err := a.addSettings(&options); err != nil {
+				return err
+			}
 			jobs, live, err := a.evidence(command.Context(), args[0])
 			if err != nil {
 				return err
+			}
+			if running != (runningFlags{}) {
+				if !live || len(jobs) > 1 {
+					return usageError("--watch and --profile take the id of one job on a cluster")
+				}
+				if jobs[0], err = a.follow(command.Context(), jobs[0], running, options); err != nil {
+					return err
+				}
 			}
 			if len(jobs) > 1 && save != "" {
 				return usageError("a bundle holds one job and %s names %d; give one id, such as %s", args[0], len(jobs), jobs[0].ID)
@@ -65,12 +78,19 @@ container logs and its plan.`,
 	command.Flags().StringVar(&save, "save", "", "save the evidence, secrets masked, as a bundle in `FILE`")
 	registerOptions(command, &options)
 	plan.register(command)
+	running.register(command)
 	failOn.register(command)
 	return command
 }
 
 func registerOptions(command *cobra.Command, options *diagnose.Options) {
 	command.Flags().BoolVar(&options.KeepRows, "keep-rows", false, "show and save the row data that exceptions quote, and save a hot key")
+}
+
+func (a *app) addSettings(options *diagnose.Options) error {
+	settings, err := a.settings()
+	options.RulesOff = settings.RulesOff
+	return err
 }
 
 func needsOne(what string) cobra.PositionalArgs {

@@ -39,7 +39,11 @@ Give the output of EXPLAIN, in any form; EXTENDED, with --sql and
 					return err
 				}
 			}
-			d, err := diagnose.JudgePlan(q)
+			var options diagnose.Options
+			if err := a.addSettings(&options); err != nil {
+				return err
+			}
+			d, err := diagnose.JudgePlan(q, options)
 			if err != nil {
 				return err
 			}

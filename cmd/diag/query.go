@@ -24,6 +24,9 @@ jobs. Without a cluster, give a bundle, .jhist or folder for each job.`,
 		Example: "  diag query etl_20260131140000_0b5c3f0e-8f0d-4c1b-9f37-2d6f4e1a7c55 --explain",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
+			if err := a.addSettings(&options); err != nil {
+				return err
+			}
 			var jobs []*job.Job
 			_, err := os.Stat(args[0])
 			live := err != nil && len(args) == 1

@@ -9,7 +9,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"sync"
 	"time"
 
 	"diag/analyzer"
@@ -18,45 +17,21 @@ import (
 	"diag/job"
 )
 
-const (
-	// maxLogs is the most container logs fetched for one job.
-	maxLogs = 16
-	// maxHosts is the most hosts whose samples are fetched for one job.
-	maxHosts = 25
-	// maxJobs is the most on one time line.
-	maxJobs = 300
-)
+// maxJobs is the most on one time line.
+const maxJobs = 300
 
 // Options change what a diagnosis may show.
 type Options struct {
 	// KeepRows leaves in the rows that exceptions quote.
 	KeepRows bool
+	// RulesOff are the ids of the rules not to run.
+	RulesOff []string
 }
 
 // Result is a diagnosis with the masked evidence behind it, which gives the same diagnosis wherever it is taken.
 type Result struct {
 	Evidence  *job.Job
 	Diagnosis analyzer.Diagnosis
-}
-
-// Fetch gathers the evidence about a job on a cluster.
-func Fetch(ctx context.Context, client *collectors.Client, id string) (*job.Job, error) {
-	j, err := client.Job(ctx, id)
-	if err != nil {
-		return nil, err
-	}
-	wants := analyzer.Wanted(j)
-	var hosts []job.Source
-	var asked sync.WaitGroup
-	if len(wants.Hosts) > 0 {
-		asked.Go(func() {
-			hosts = append(hosts, client.AddHosts(ctx, j, wants.Hosts[:min(len(wants.Hosts), maxHosts)], wants.FromMS, wants.ToMS))
-		})
-	}
-	client.AddLogs(ctx, j, wants.Logs[:min(len(wants.Logs), maxLogs)])
-	asked.Wait()
-	j.Sources = append(j.Sources, hosts...)
-	return j, ctx.Err()
 }
 
 // Complete fetches, in place, the jobs of which there is only an outline. One that a console names and the cluster cannot
@@ -121,7 +96,7 @@ func (o Options) mask(j *job.Job) {
 // Judge masks the evidence in place and analyzes it.
 func Judge(j *job.Job, options Options) Result {
 	options.mask(j)
-	d := analyzer.Analyze(j)
+	d := analyzer.Analyze(j, options.RulesOff...)
 	if !options.KeepRows {
 		mask.HotKeys(j) // the report names the key, which is the point of it; a bundle travels further
 	}
@@ -133,11 +108,18 @@ func JudgeTimeline(jobs []*job.Job, options Options) analyzer.Diagnosis {
 	for _, j := range jobs {
 		options.mask(j)
 	}
-	return analyzer.AnalyzeTimeline(jobs)
+	return analyzer.AnalyzeTimeline(jobs, options.RulesOff...)
 }
 
 // JudgePlan masks a plan and its SQL and analyzes them.
-func JudgePlan(q job.Query) (analyzer.Diagnosis, error) {
+func JudgePlan(q job.Query, options Options) (analyzer.Diagnosis, error) {
 	mask.Query(&q)
-	return analyzer.AnalyzePlan(q)
+	return analyzer.AnalyzePlan(q, options.RulesOff...)
+}
+
+// Compare masks two runs in place and sets them side by side.
+func Compare(a, b *job.Job, options Options) analyzer.Comparison {
+	options.mask(a)
+	options.mask(b)
+	return analyzer.Compare(a, b, options.RulesOff...)
 }

@@ -3,6 +3,7 @@ package diagnose_test
 import (
 	"bytes"
 	"math"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"testing"
@@ -24,7 +25,9 @@ func eachRecording(t *testing.T, test func(*testing.T, testkit.Recording)) {
 			t.Run(r.Name, func(t *testing.T) { test(t, r) })
 		}
 	}
-	t.Run("own", func(t *testing.T) { run(t, testkit.Path("testdata", "recordings")) })
+	for _, root := range testkit.Must(filepath.Glob(testkit.Path("testdata", "recordings*"))) {
+		t.Run("own", func(t *testing.T) { run(t, root) })
+	}
 	t.Run("public", func(t *testing.T) { run(t, testkit.Shared(t, "recordings")) })
 }
 

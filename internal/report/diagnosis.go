@@ -36,11 +36,16 @@ func (w Writer) Diagnosis(d analyzer.Diagnosis) error {
 			layOutFinding(p, i+1, f)
 		}
 		layOutVerdict(p, d)
+		ruledOut := "Ruled out"
+		if d.Running != nil {
+			layOutStragglers(p, d.Running.Stragglers)
+			ruledOut += " so far"
+		}
 		if d.Timeline != nil {
 			layOutTimeline(p, d.Timeline)
 		}
 		layOutReasons(p, "Not checked; each needs", d.NotChecked, func(n analyzer.NotChecked) (string, string) { return n.Rule, n.Needs })
-		layOutReasons(p, "Ruled out", d.RuledOut, func(r analyzer.RuledOut) (string, string) { return r.Rule, r.Why })
+		layOutReasons(p, ruledOut, d.RuledOut, func(r analyzer.RuledOut) (string, string) { return r.Rule, r.Why })
 		if d.Job != nil {
 			layOutStages(p, d.Job.Stages)
 		}
@@ -60,7 +65,9 @@ func layOutJob(p page, d analyzer.Diagnosis) {
 	if j.SubmitMS != nil && j.FinishMS != nil {
 		title += " after " + human.Duration(max(*j.FinishMS-*j.SubmitMS, 0))
 	}
-	if j.State != job.Succeeded {
+	if d.Running != nil && j.SubmitMS != nil {
+		title += " for " + human.Duration(max(d.Running.AsOfMS-*j.SubmitMS, 0))
+	} else if j.State != job.Succeeded {
 		mood = bad
 	}
 	p.title(title, mood)
@@ -85,6 +92,9 @@ func layOutJob(p page, d analyzer.Diagnosis) {
 		phase("queue", j.Time.QueueMS), phase("start-up", j.Time.StartupMS), phase("tasks", j.Time.TasksMS), phase("commit", j.Time.CommitMS),
 	}); phases != "" {
 		p.paragraph("Time", phases)
+	}
+	if d.Running != nil && len(d.Running.Stages) > 0 {
+		p.paragraph("Tasks", stagesDone(d.Running))
 	}
 	if j.KilledBy != "" {
 		p.paragraph("Killed by", j.KilledBy)
@@ -151,6 +161,8 @@ func layOutVerdict(p page, d analyzer.Diagnosis) {
 		p.title("No risk found, but this plan cannot show them all.", doubtful)
 	case d.Verdict == analyzer.Healthy:
 		p.title("Nothing found: none of the causes below cost this job noticeable time.", good)
+	case d.Verdict == analyzer.Incomplete && d.Running != nil:
+		p.title("No cause established so far.", doubtful)
 	case d.Verdict == analyzer.Incomplete:
 		p.title("No cause established. This is a partial diagnosis, not a clean bill of health.", doubtful)
 	}

@@ -126,7 +126,7 @@ func nonsenseIsSound(t *testing.T, c *chromium) {
 
 func planIsAPage(t *testing.T, c *chromium) {
 	plan := testkit.Must(os.ReadFile(filepath.Join(testkit.Own(t, "h2-double-key-dumps").Folder, "explain.txt")))
-	d := testkit.Must(diagnose.JudgePlan(job.Query{Plan: string(plan)}))
+	d := testkit.Must(diagnose.JudgePlan(job.Query{Plan: string(plan)}, diagnose.Options{}))
 	c.open(t, written(t, report.Writer{Format: report.HTML}, d))
 	c.wantCount(t, ".entry", len(d.Findings))
 	c.wantCount(t, "h1", 1)

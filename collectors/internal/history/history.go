@@ -1,4 +1,4 @@
-// Package history reads the MapReduce history server's REST API.
+// Package history reads the REST API of the MapReduce history server, and the like one of a running job's master.
 package history
 
 import (
@@ -12,11 +12,23 @@ import (
 
 const (
 	base = "/ws/v1/history"
-	jobs = base + "/mapreduce/jobs"
+	// approved passes the warning that a secured proxy shows anyone but the job's owner.
+	approved = "proxyapproved"
 )
 
-// Server reads finished jobs.
-type Server struct{ *transport.Service }
+// Server reads finished jobs, unless Master made it.
+type Server struct {
+	*transport.Service
+	master string
+}
+
+// read decodes the reply to a path below the list of jobs.
+func (s Server) read(ctx context.Context, path string, query url.Values, root string, value any) error {
+	if s.master != "" {
+		return s.JSON(ctx, s.master+"/ws/v1/mapreduce/jobs"+path, url.Values{approved: {"true"}}, root, value)
+	}
+	return s.JSON(ctx, base+"/mapreduce/jobs"+path, query, root, value)
+}
 
 // Summary is a job without its tasks.
 type Summary struct {
@@ -47,14 +59,14 @@ func (s Server) Version(ctx context.Context) (string, error) {
 
 // Summary returns one job.
 func (s Server) Summary(ctx context.Context, id string) (summary Summary, err error) {
-	err = s.JSON(ctx, jobs+"/"+id, nil, "job", &summary)
+	err = s.read(ctx, "/"+id, nil, "job", &summary)
 	return summary, err
 }
 
 // Summaries lists jobs, oldest first.
 func (s Server) Summaries(ctx context.Context, query url.Values) ([]Summary, error) {
 	var reply struct{ Job transport.List[Summary] }
-	err := s.JSON(ctx, jobs, query, "jobs", &reply)
+	err := s.read(ctx, "", query, "jobs", &reply)
 	return reply.Job, err
 }
 
@@ -64,7 +76,7 @@ func (s Server) Conf(ctx context.Context, id string) (conf map[string]string, ur
 		Path     string
 		Property transport.List[struct{ Name, Value string }]
 	}
-	if err := s.JSON(ctx, jobs+"/"+id+"/conf", nil, "conf", &reply); err != nil {
+	if err := s.read(ctx, "/"+id+"/conf", nil, "conf", &reply); err != nil {
 		return nil, "", err
 	}
 	conf = make(map[string]string, len(reply.Property))
@@ -82,7 +94,7 @@ func (s Server) Masters(ctx context.Context, id string) ([]job.Master, error) {
 			StartTime           transport.Int
 		}]
 	}
-	err := s.JSON(ctx, jobs+"/"+id+"/jobattempts", nil, "jobAttempts", &reply)
+	err := s.read(ctx, "/"+id+"/jobattempts", nil, "jobAttempts", &reply)
 	var masters []job.Master
 	for _, attempt := range reply.JobAttempt {
 		masters = append(masters, job.Master{Place: mapreduce.Place(attempt.NodeID, attempt.ContainerID), StartMS: attempt.StartTime.Time()})

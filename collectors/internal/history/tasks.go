@@ -20,23 +20,20 @@ var pathID = regexp.MustCompile(`^\w+$`)
 // Stages returns every task and attempt of the job, at two requests or more a task. It calls progress, from any goroutine,
 // after each task.
 func (s Server) Stages(ctx context.Context, summary Summary, concurrency int, progress func(total int)) ([]job.Stage, error) {
-	var reply struct {
-		Task transport.List[struct{ ID, State string }]
-	}
-	path := jobs + "/" + summary.ID + "/tasks"
-	if err := s.JSON(ctx, path, nil, "tasks", &reply); err != nil {
+	all, err := s.tasks(ctx, summary.ID)
+	if err != nil {
 		return nil, err
 	}
-	tasks := make([]job.Task, len(reply.Task))
+	tasks := make([]job.Task, len(all))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(concurrency)
-	for i, listed := range reply.Task {
+	for i, listed := range all {
 		if ctx.Err() != nil {
 			break
 		}
 		group.Go(func() error {
 			defer progress(len(tasks))
-			attempts, err := s.attempts(ctx, path, listed.ID)
+			attempts, err := s.Attempts(ctx, summary.ID, listed.ID)
 			tasks[i] = asRecorded(job.Task{ID: listed.ID, State: mapreduce.State(listed.State), Attempts: attempts})
 			return err
 		})
@@ -45,6 +42,17 @@ func (s Server) Stages(ctx context.Context, summary Summary, concurrency int, pr
 		return nil, err
 	}
 	return mapreduce.Stages(int(summary.MapsTotal), int(summary.ReducesTotal), tasks), nil
+}
+
+type listedTask struct {
+	ID string
+	timing
+}
+
+func (s Server) tasks(ctx context.Context, id string) ([]listedTask, error) {
+	var reply struct{ Task transport.List[listedTask] }
+	err := s.read(ctx, "/"+id+"/tasks", nil, "tasks", &reply)
+	return reply.Task, err
 }
 
 // asRecorded undoes two ways in which the server departs from the history file. It calls a killed task failed, and it drops
@@ -62,29 +70,29 @@ func asRecorded(task job.Task) job.Task {
 	return task
 }
 
-func (s Server) attempts(ctx context.Context, tasksPath, task string) ([]job.Attempt, error) {
+// Attempts returns those of one task, with their counters.
+func (s Server) Attempts(ctx context.Context, id, task string) ([]job.Attempt, error) {
 	var reply struct {
 		TaskAttempt transport.List[struct {
-			ID, State, NodeHTTPAddress, AssignedContainerID, Diagnostics string
-			StartTime, FinishTime, MergeFinishTime                       transport.Int
+			timing
+			ID, NodeHTTPAddress, AssignedContainerID, Diagnostics string
+			MergeFinishTime                                       transport.Int
 		}]
 	}
-	path := tasksPath + "/" + task + "/attempts"
+	path := "/" + id + "/tasks/" + task + "/attempts"
 	if !pathID.MatchString(task) {
 		return nil, fmt.Errorf("the history server lists a task with the malformed id %q", task)
 	}
-	if err := s.JSON(ctx, path, nil, "taskAttempts", &reply); err != nil {
+	if err := s.read(ctx, path, nil, "taskAttempts", &reply); err != nil {
 		return nil, err
 	}
 	var attempts []job.Attempt
 	for _, listed := range reply.TaskAttempt {
-		a := job.Attempt{
-			ID: listed.ID, Place: mapreduce.Place(listed.NodeHTTPAddress, listed.AssignedContainerID),
-			State: mapreduce.State(listed.State), Diagnostics: mapreduce.Diagnostics(listed.Diagnostics),
-			StartMS: listed.StartTime.Time(), FinishMS: listed.FinishTime.Time(),
-		}
+		a := s.attempt(listed.timing)
+		a.ID, a.Diagnostics = listed.ID, mapreduce.Diagnostics(listed.Diagnostics)
+		a.Place = mapreduce.Place(listed.NodeHTTPAddress, listed.AssignedContainerID)
 		a.Port = 0 // the address above has the web port
-		if a.State == job.Succeeded {
+		if a.State == job.Succeeded || a.State == job.Running {
 			a.FetchedMS = listed.MergeFinishTime.Time()
 		}
 		if a.Host == "" {
@@ -109,7 +117,7 @@ func (s Server) measure(ctx context.Context, path string, a *job.Attempt) error 
 			}]
 		}]
 	}
-	err := s.JSON(ctx, path, nil, "jobTaskAttemptCounters", &reply)
+	err := s.read(ctx, path, nil, "jobTaskAttemptCounters", &reply)
 	if a.State != job.Succeeded && (transport.Is(err, transport.NotFound) || transport.Is(err, transport.Broken)) {
 		return nil // an attempt that died early has no counters, and some versions answer that with an error
 	}

@@ -19,8 +19,7 @@ type ResourceManager struct{ *transport.Service }
 // App is an application of any engine.
 type App struct {
 	ID, User, Name, Queue, State, FinalStatus, ApplicationType, Diagnostics string
-	StartedTime, LaunchTime, FinishedTime                                   transport.Int
-	Progress                                                                float64
+	StartedTime, LaunchTime, FinishedTime, ElapsedTime                      transport.Int
 }
 
 // Ended reports whether the application is over.

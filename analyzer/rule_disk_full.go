@@ -1,0 +1,3 @@
+package analyzer
+
+var diskFull = rule{Rule: Rule{ID: "disk-full", Kind: Failure}} // UNWRITTEN

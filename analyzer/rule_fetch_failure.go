@@ -1,0 +1,3 @@
+package analyzer
+
+var fetchFailure = rule{Rule: Rule{ID: "fetch-failure", Kind: Failure}} // UNWRITTEN

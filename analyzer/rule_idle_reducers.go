@@ -1,0 +1,3 @@
+package analyzer
+
+var idleReducers = rule{Rule: Rule{ID: "idle-reducers", Kind: Waste}} // UNWRITTEN

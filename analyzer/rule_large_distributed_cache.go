@@ -1,0 +1,3 @@
+package analyzer
+
+var largeDistributedCache = rule{Rule: Rule{ID: "large-distributed-cache", Kind: Waste}} // UNWRITTEN

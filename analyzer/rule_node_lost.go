@@ -1,0 +1,3 @@
+package analyzer
+
+var nodeLost = rule{Rule: Rule{ID: "node-lost", Kind: Slowness}} // UNWRITTEN

@@ -1,0 +1,3 @@
+package analyzer
+
+var oversizedContainers = rule{Rule: Rule{ID: "oversized-containers", Kind: Waste}} // UNWRITTEN

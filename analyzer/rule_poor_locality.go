@@ -1,0 +1,3 @@
+package analyzer
+
+var poorLocality = rule{Rule: Rule{ID: "poor-locality", Kind: Slowness}} // UNWRITTEN

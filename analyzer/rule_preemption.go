@@ -1,0 +1,3 @@
+package analyzer
+
+var preemption = rule{Rule: Rule{ID: "preemption", Kind: Slowness}} // UNWRITTEN

@@ -1,0 +1,3 @@
+package analyzer
+
+var slowCommit = rule{Rule: Rule{ID: "slow-commit", Kind: Slowness}} // UNWRITTEN

@@ -1,0 +1,3 @@
+package analyzer
+
+var slowShuffle = rule{Rule: Rule{ID: "slow-shuffle", Kind: Slowness}} // UNWRITTEN

@@ -1,0 +1,3 @@
+package analyzer
+
+var tooFewReducers = rule{Rule: Rule{ID: "too-few-reducers", Kind: Slowness}} // UNWRITTEN

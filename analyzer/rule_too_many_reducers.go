@@ -1,0 +1,3 @@
+package analyzer
+
+var tooManyReducers = rule{Rule: Rule{ID: "too-many-reducers", Kind: Slowness}} // UNWRITTEN

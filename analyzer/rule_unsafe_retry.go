@@ -1,0 +1,3 @@
+package analyzer
+
+var unsafeRetry = rule{Rule: Rule{ID: "unsafe-retry", Kind: Correctness}} // UNWRITTEN

@@ -1,0 +1,3 @@
+package analyzer
+
+var wastedSpeculation = rule{Rule: Rule{ID: "wasted-speculation", Kind: Waste}} // UNWRITTEN

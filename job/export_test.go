@@ -1,0 +1,4 @@
+package job
+
+// MeasureCount lets a test visit every measure.
+const MeasureCount = measureCount
