@@ -1,5 +1,10 @@
 package job
 
+import (
+	"slices"
+	"strings"
+)
+
 // Measure names a quantity that an attempt reports, whatever its engine calls it.
 type Measure int
 
@@ -14,8 +19,29 @@ const (
 	SpilledRows
 	CPUMS
 	GCMS
+	// MemoryBytes is the most physical memory that was reported, and VirtualBytes the most address space.
 	MemoryBytes
 	HeapBytes
+	VirtualBytes
+	// SortedRows is what a map put into its sort buffer, CombinedRows what its combiner made of them in all passes, and
+	// ShuffleBytes the size of the result on its disk.
+	SortedRows
+	CombinedRows
+	ShuffleBytes
+	// FailedFetches is how often a reducer could not get a map's output.
+	FailedFetches
+	// CreatedFiles is counted only by Hive.
+	CreatedFiles
+	// These four add up all file systems but the worker's own disk.
+	ReadOps
+	WriteOps
+	ReadBytes
+	WrittenBytes
+	// ObjectReadBytes and ObjectWrittenBytes are the part of those on object stores. They are absent if none was opened.
+	ObjectReadBytes
+	ObjectWrittenBytes
+	// LocalWrittenBytes went to the worker's own disk.
+	LocalWrittenBytes
 	measureCount
 )
 
@@ -34,4 +60,12 @@ func (m *Measures) Get(which Measure) (int64, bool) {
 func (m *Measures) Set(which Measure, value int64) {
 	m.values[which] = value
 	m.known |= 1 << which
+}
+
+var objectStores = strings.Fields("s3 s3a s3n gs wasb wasbs abfs abfss adl oss cos cosn obs bos tos swift oci")
+
+// ObjectStore reports whether a file system's scheme, or a URI, is that of an object store.
+func ObjectStore(uri string) bool {
+	scheme, _, _ := strings.Cut(uri, ":")
+	return slices.ContainsFunc(objectStores, func(store string) bool { return strings.EqualFold(store, scheme) })
 }

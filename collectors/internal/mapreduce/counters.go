@@ -16,15 +16,26 @@ type Counters struct {
 }
 
 var taskCounters = map[string]job.Measure{
-	"REDUCE_INPUT_RECORDS":  job.InputRows,
-	"REDUCE_SHUFFLE_BYTES":  job.InputBytes,
-	"REDUCE_INPUT_GROUPS":   job.InputKeys,
-	"MAP_OUTPUT_BYTES":      job.OutputBytes,
-	"SPILLED_RECORDS":       job.SpilledRows,
-	"CPU_MILLISECONDS":      job.CPUMS,
-	"GC_TIME_MILLIS":        job.GCMS,
-	"PHYSICAL_MEMORY_BYTES": job.MemoryBytes,
-	"COMMITTED_HEAP_BYTES":  job.HeapBytes,
+	"REDUCE_INPUT_RECORDS":   job.InputRows,
+	"REDUCE_SHUFFLE_BYTES":   job.InputBytes,
+	"REDUCE_INPUT_GROUPS":    job.InputKeys,
+	"MAP_OUTPUT_BYTES":       job.OutputBytes,
+	"SPILLED_RECORDS":        job.SpilledRows,
+	"CPU_MILLISECONDS":       job.CPUMS,
+	"GC_TIME_MILLIS":         job.GCMS,
+	"COMMITTED_HEAP_BYTES":   job.HeapBytes,
+	"COMBINE_OUTPUT_RECORDS": job.CombinedRows,
+	"FAILED_SHUFFLE":         job.FailedFetches,
+
+	"MAP_OUTPUT_MATERIALIZED_BYTES": job.ShuffleBytes,
+
+	// The last reading and, from Hadoop 3 on, the peak.
+	"PHYSICAL_MEMORY_BYTES":            job.MemoryBytes,
+	"MAP_PHYSICAL_MEMORY_BYTES_MAX":    job.MemoryBytes,
+	"REDUCE_PHYSICAL_MEMORY_BYTES_MAX": job.MemoryBytes,
+	"VIRTUAL_MEMORY_BYTES":             job.VirtualBytes,
+	"MAP_VIRTUAL_MEMORY_BYTES_MAX":     job.VirtualBytes,
+	"REDUCE_VIRTUAL_MEMORY_BYTES_MAX":  job.VirtualBytes,
 }
 
 // Add takes one counter. Those that no measure needs, users' own among them, are ignored.
@@ -35,13 +46,8 @@ func (c *Counters) Add(group, name string, value int64) {
 	switch {
 	case strings.HasSuffix(group, ".TaskCounter"):
 		c.addTask(name, value)
-	case strings.HasSuffix(group, ".FileSystemCounter") && !strings.HasPrefix(name, "FILE_"):
-		// FILE is the worker's own disk: spills, not input or output.
-		if strings.HasSuffix(name, "_BYTES_READ") {
-			add(&c.fallback, job.InputBytes, value)
-		} else if strings.HasSuffix(name, "_BYTES_WRITTEN") {
-			add(&c.fallback, job.OutputBytes, value)
-		}
+	case strings.HasSuffix(group, ".FileSystemCounter"):
+		c.addFileSystem(name, value)
 	case strings.HasSuffix(group, ".FileInputFormatCounter") && value > 0: // Hive leaves it at 0
 		c.measures.Set(job.InputBytes, value)
 	case group == "HIVE":
@@ -53,11 +59,39 @@ func (c *Counters) addTask(name string, value int64) {
 	switch which, ok := taskCounters[name]; {
 	case name == "MAP_INPUT_RECORDS": // batches, when Hive's reader is vectorised
 		c.fallback.Set(job.InputRows, value)
-	case name == "MAP_OUTPUT_RECORDS" || name == "REDUCE_OUTPUT_RECORDS": // 0 when Hive writes its own files
+	case name == "MAP_OUTPUT_RECORDS":
+		c.measures.Set(job.SortedRows, value)
 		c.fallback.Set(job.OutputRows, value)
-	case which == job.CPUMS && value == 0: // clusters that do not measure CPU report 0
+	case name == "REDUCE_OUTPUT_RECORDS": // 0 when Hive writes its own files
+		c.fallback.Set(job.OutputRows, value)
+	case value == 0 && (which == job.CPUMS || which == job.MemoryBytes || which == job.VirtualBytes): // not measured there
 	case ok:
-		c.measures.Set(which, value)
+		earlier, _ := c.measures.Get(which)
+		c.measures.Set(which, max(earlier, value))
+	}
+}
+
+func (c *Counters) addFileSystem(name string, value int64) {
+	switch scheme, what, _ := strings.Cut(name, "_"); {
+	case name == "FILE_BYTES_WRITTEN":
+		c.measures.Set(job.LocalWrittenBytes, value)
+	case scheme == "FILE": // the worker's own disk: spills, not input or output
+	case what == "READ_OPS":
+		add(&c.measures, job.ReadOps, value)
+	case what == "WRITE_OPS":
+		add(&c.measures, job.WriteOps, value)
+	case what == "BYTES_READ":
+		add(&c.fallback, job.InputBytes, value)
+		add(&c.measures, job.ReadBytes, value)
+		if job.ObjectStore(scheme) {
+			add(&c.measures, job.ObjectReadBytes, value)
+		}
+	case what == "BYTES_WRITTEN":
+		add(&c.fallback, job.OutputBytes, value)
+		add(&c.measures, job.WrittenBytes, value)
+		if job.ObjectStore(scheme) {
+			add(&c.measures, job.ObjectWrittenBytes, value)
+		}
 	}
 }
 
@@ -67,6 +101,8 @@ func (c *Counters) addHive(name string, value int64) {
 	switch {
 	case name == "RECORDS_IN":
 		c.measures.Set(job.InputRows, value)
+	case name == "CREATED_FILES":
+		c.measures.Set(job.CreatedFiles, value)
 	case strings.HasPrefix(name, operatorCounter):
 		if at := strings.LastIndexByte(name, '_'); at > len(operatorCounter) {
 			// Every task has the same few names.
