@@ -1,9 +1,14 @@
 # Stands in for the hadoop, yarn, mapred, hive and beeline scripts, which are not among Maven's jars.
 
+java_variables=()
+java_flags=()
+
 # Containers inherit the environment and Hadoop records some of it, so pass on nothing else.
 java_command() { # user, class path; sets the array java
+  run_hooks java "$1"
   java=(env -i PATH="$stack_dir/bin:/usr/bin:/bin" JAVA_HOME="$jdk" HADOOP_HOME="$stack_dir" HADOOP_USER_NAME="$1"
-    TZ=UTC LANG=C.UTF-8 "$jdk/bin/java" "${quick_start[@]}" -Djava.net.preferIPv4Stack=true -cp "$2")
+    TZ=UTC LANG=C.UTF-8 "${java_variables[@]}"
+    "$jdk/bin/java" "${quick_start[@]}" "${java_flags[@]}" -Djava.net.preferIPv4Stack=true -cp "$2")
 }
 
 exec_hadoop_class() { # class under org.apache.hadoop, arguments

@@ -1,4 +1,4 @@
-# Writes a Hadoop conf dir for the master and its clients, and one for each worker.
+# Writes a Hadoop conf dir for the master and its clients, and one for each other host.
 
 read -ra workers <<<"$LAB_WORKERS"
 
@@ -65,7 +65,7 @@ yarn_site() { # host
     yarn.nodemanager.disk-health-checker.enable=false \
     "yarn.nodemanager.log-dirs=$stack_dir/data/$1/userlogs" \
     yarn.log-aggregation-enable=true \
-    "yarn.log.server.url=http://$LAB_MASTER:19888/jobhistory/logs" \
+    "yarn.log.server.url=$LAB_SCHEME://$LAB_MASTER:$LAB_HISTORY_PORT/jobhistory/logs" \
     "yarn.application.classpath=$client_conf,$hadoop_jars"
 }
 
@@ -138,8 +138,11 @@ write_conf() { # conf dir, host, port offset
 }
 
 write_all_confs() {
-  local index
+  local index host
   write_conf "$client_conf" "$LAB_MASTER" 0
+  for host in $LAB_MASTERS; do
+    [[ $host == "$LAB_MASTER" ]] || write_conf "$stack_dir/conf/$host" "$host" 0
+  done
   for index in "${!workers[@]}"; do
     write_conf "$stack_dir/conf/${workers[index]}" "${workers[index]}" $((index + 1))
   done

@@ -2,9 +2,13 @@
 
 pid_dir=$stack_dir/run
 log_dir=$stack_dir/logs
+name_dir=$stack_dir/data/$LAB_MASTER/dfs/name
+mode_daemons=()
+curl_flags=()
 
 daemon_names() {
-  printf '%s\n' namenode resourcemanager jobhistory "${workers[@]/#/datanode-}" "${workers[@]/#/nodemanager-}"
+  printf '%s\n' namenode resourcemanager jobhistory "${workers[@]/#/datanode-}" "${workers[@]/#/nodemanager-}" \
+    "${mode_daemons[@]}"
 }
 
 # A pid file can outlive a reboot, so the process must also be this stack's.
@@ -13,14 +17,18 @@ running_pid() { # daemon name
   pid=$(cat "$pid_dir/$1.pid" 2>/dev/null) && grep -qsF "$stack_dir/conf/" "/proc/$pid/cmdline" && echo "$pid"
 }
 
-start_daemon() { # name, conf dir, class under org.apache.hadoop
-  java_command "$superuser" "$2:$hadoop_jars"
-  setsid "${java[@]}" -Xmx1g "org.apache.hadoop.$3" >"$log_dir/$1.log" 2>&1 </dev/null &
+start_process() { # name, command
+  setsid "${@:2}" >"$log_dir/$1.log" 2>&1 </dev/null &
   echo $! >"$pid_dir/$1.pid"
 }
 
+start_daemon() { # name, conf dir, class under org.apache.hadoop
+  java_command "$superuser" "$2:$hadoop_jars"
+  start_process "$1" "${java[@]}" -Xmx1g "org.apache.hadoop.$3"
+}
+
 http() { # curl's arguments
-  curl --silent --fail --noproxy '*' --max-time 10 "$@"
+  curl --silent --fail --noproxy '*' --max-time 10 --location-trusted "${curl_flags[@]}" "$@"
 }
 
 abandon_start() { # reason
@@ -41,16 +49,17 @@ await() { # URL, text that its reply must hold
 }
 
 format_hdfs() {
-  [[ ! -d $stack_dir/data/$LAB_MASTER/dfs/name ]] || return 0
+  [[ ! -d $name_dir ]] || return 0
   java_command "$superuser" "$client_conf:$hadoop_jars"
   "${java[@]}" org.apache.hadoop.hdfs.server.namenode.NameNode -format >"$log_dir/format.log" 2>&1 ||
     die "cannot format HDFS; see $log_dir/format.log"
+  run_hooks formatted
 }
 
 make_hdfs_dir() { # path, owner, mode
   local operation
   for operation in MKDIRS "SETOWNER&owner=$2&group=hadoop" "SETPERMISSION&permission=$3"; do
-    http -X PUT "http://$LAB_MASTER:9870/webhdfs/v1$1?user.name=$superuser&op=$operation" >/dev/null ||
+    http -X PUT "$LAB_SCHEME://$LAB_MASTER:$LAB_HDFS_PORT/webhdfs/v1$1?user.name=$superuser&op=$operation" >/dev/null ||
       abandon_start "cannot make $1 in HDFS; see $log_dir/namenode.log"
   done
 }
@@ -67,18 +76,22 @@ make_hdfs_dirs() {
 
 require_free_ports() {
   local port
-  for port in 8020 8088 9870 19888; do
+  for port in 8020 "$LAB_RM_PORT" "$LAB_HDFS_PORT" "$LAB_HISTORY_PORT"; do
     ! (: <>"/dev/tcp/$LAB_MASTER/$port") 2>/dev/null || die "$LAB_MASTER:$port is taken; is the other stack up?"
   done
 }
 
 start_cluster() {
-  local host namenode="http://$LAB_MASTER:9870/jmx?qry=Hadoop:service=NameNode,name=FSNamesystemState"
-  if ! show_status >/dev/null; then
+  local host master=$LAB_SCHEME://$LAB_MASTER
+  local namenode="$master:$LAB_HDFS_PORT/jmx?qry=Hadoop:service=NameNode,name=FSNamesystemState"
+  if ! show_status >/dev/null || [[ $(cat "$pid_dir/modes" 2>/dev/null) != "$LAB_MODES" ]]; then
     stop_cluster
     require_free_ports
     mkdir -p "$pid_dir" "$log_dir"
     cd "$stack_dir" || exit
+    echo "$LAB_MODES" >"$pid_dir/modes"
+    rm -rf "$stack_dir/conf" # of other modes
+    run_hooks prepare
     write_all_confs
     format_hdfs
     start_daemon namenode "$client_conf" hdfs.server.namenode.NameNode
@@ -87,13 +100,14 @@ start_cluster() {
       start_daemon "datanode-$host" "$stack_dir/conf/$host" hdfs.server.datanode.DataNode
       start_daemon "nodemanager-$host" "$stack_dir/conf/$host" yarn.server.nodemanager.NodeManager
     done
+    run_hooks started
     await "$namenode" "\"NumLiveDataNodes\" : ${#workers[@]}"
     await "$namenode" '"FSState" : "Operational"'
     make_hdfs_dirs
     start_daemon jobhistory "$client_conf" mapreduce.v2.hs.JobHistoryServer
   fi
-  await "http://$LAB_MASTER:8088/ws/v1/cluster/metrics" "\"activeNodes\":${#workers[@]}"
-  await "http://$LAB_MASTER:19888/ws/v1/history/info" hadoopVersion
+  await "$master:$LAB_RM_PORT/ws/v1/cluster/metrics" "\"activeNodes\":${#workers[@]}"
+  await "$master:$LAB_HISTORY_PORT/ws/v1/history/info" hadoopVersion
   echo "lab: stack $LAB_STACK is up" >&2
 }
 
@@ -106,10 +120,10 @@ process_tree() { # pid
 }
 
 # HDFS keeps a journal, and a NodeManager asked politely holds its port for minutes, so SIGKILL it is.
-stop_cluster() {
-  local name pid pids=()
-  for name in $(daemon_names); do
-    if pid=$(running_pid "$name"); then
+stop_daemons() { # pid files
+  local file pid pids=()
+  for file; do
+    if pid=$(running_pid "$(basename "$file" .pid)"); then
       mapfile -t -O "${#pids[@]}" pids < <(process_tree "$pid")
     fi
   done
@@ -119,7 +133,11 @@ stop_cluster() {
     # A process holds its ports until its last thread has gone.
     while [[ $(ps -L -o state= -p "$pid") == *[RSDT]* ]]; do sleep 0.1; done
   done
-  rm -f "$pid_dir"/*.pid
+  rm -f "$@"
+}
+
+stop_cluster() {
+  stop_daemons "$pid_dir"/*.pid
 }
 
 show_status() {

@@ -17,7 +17,8 @@ die() {
 
 read -ra modes <<<"$LAB_MODES"
 
-# A mode is a file in modes/ whose functions, such as fair_configure, add to a step.
+# A mode is a file in modes/. It may change the lab's variables, and add commands with functions such as command_failover.
+# Functions named after it, such as fair_configure, add to a step: prepare, configure, java, formatted or started.
 run_hooks() { # step, its arguments
   local mode
   for mode in "${modes[@]}"; do
@@ -29,3 +30,6 @@ jdk=$LAB_ROOT/jdk8
 stack_dir=$LAB_ROOT/stack$LAB_STACK
 client_conf=$stack_dir/conf/client
 hadoop_jars="$stack_dir/hadoop/*"
+
+# The harness reads these too. Each master runs a NameNode and a ResourceManager.
+export LAB_MASTERS=$LAB_MASTER LAB_SCHEME=http LAB_RM_PORT=8088 LAB_HISTORY_PORT=19888 LAB_HDFS_PORT=9870
