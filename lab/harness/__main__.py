@@ -21,6 +21,9 @@ def list_scenarios(_: argparse.Namespace) -> None:
 def run_scenarios(args: argparse.Namespace) -> None:
     for scenario, _, run in _run_each(args.names, args.set):
         _print_result(scenario, run)
+        if run.release:
+            print("lab: the job stays stuck until you press Enter", file=sys.stderr)
+            sys.stdin.readline()
 
 
 def record_scenarios(args: argparse.Namespace) -> None:
@@ -28,7 +31,7 @@ def record_scenarios(args: argparse.Namespace) -> None:
         return f"h{STACK}-{name}{args.suffix}"
 
     for scenario, knobs, run in _run_each(args.names, args.set):
-        collected = evidence.collect(run)
+        collected = evidence.collect_live(run) if run.release else evidence.collect(run)
         row = {
             "case": case(scenario.name),
             "stack": STACK,
@@ -61,9 +64,14 @@ def _run_each(names: list[str], assignments: list[str]) -> Iterator[tuple[Scenar
     for scenario, knobs in chosen:
         print(f"lab: running {scenario.name}", file=sys.stderr)
         run = scenario.plant(knobs)
-        jobs.await_end(run.job)
-        jobs.await_aggregated_logs(run.job)
-        yield scenario, knobs, run
+        if not run.release:
+            jobs.await_end(run.job)
+            jobs.await_aggregated_logs(run.job)
+        try:
+            yield scenario, knobs, run
+        finally:
+            if run.release:
+                run.release()
 
 
 def _print_result(scenario: Scenario, run: Run) -> None:

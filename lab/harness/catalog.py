@@ -39,6 +39,7 @@ class Run:
     console: str = ""
     slow_host: str = ""
     sar: str = ""
+    release: Callable[[], None] | None = None  # for a job that is left stuck: ends it, and mends the cluster
 
 
 @dataclass(frozen=True)

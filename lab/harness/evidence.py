@@ -1,4 +1,4 @@
-"""Collects what Hadoop knows about an application that has ended."""
+"""Collects what Hadoop knows about an application that has ended, or is stuck."""
 
 import json
 import socket
@@ -29,7 +29,7 @@ def collect(run: Run) -> Recording:
     # The logs are aggregated, so the master has gone: history that is missing now will never come.
     if history := _ask(HISTORY_SERVER, job_path, replies):
         files |= _history_files(run.job, job_path)
-        _ask_history_server(job_path, replies)
+        _ask_about_tasks(HISTORY_SERVER, job_path, replies)
         if history["job"]["submitTime"] > 0:
             milliseconds = history["job"]["finishTime"] - history["job"]["submitTime"]
     return Recording(
@@ -37,6 +37,18 @@ def collect(run: Run) -> Recording:
         replies=json.loads(_without_lab_root(json.dumps(replies).encode())),
         seconds=milliseconds / 1000,
     )
+
+
+def collect_live(run: Run) -> Recording:
+    replies: Replies = {}
+    application = _ask_resource_manager(run.job, replies)
+    replies["/ws/v1/cluster/apps"] = request(f"{RESOURCE_MANAGER}/ws/v1/cluster/apps?states=ACCEPTED,RUNNING").body.decode()
+    if application["state"] == "RUNNING":
+        master = f"/proxy/{jobs.application_id(run.job)}"
+        _ask_about_tasks(RESOURCE_MANAGER, f"{master}/ws/v1/mapreduce/jobs/{run.job}", replies)
+        _ask(RESOURCE_MANAGER, f"{master}/ws/v1/mapreduce/jobs/{run.job}", replies)
+        replies[f"{master}/conf"] = request(f"{RESOURCE_MANAGER}{master}/conf?format=json").body.decode()
+    return Recording({}, json.loads(_without_lab_root(json.dumps(replies).encode())), application["elapsedTime"] / 1000)
 
 
 def _ask(server: str, path: str, replies: Replies) -> Any:
@@ -56,9 +68,9 @@ def _ask_resource_manager(job: str, replies: Replies) -> Any:
     return _ask(RESOURCE_MANAGER, jobs.application_path(job), replies)["app"]
 
 
-def _ask_history_server(job_path: str, replies: Replies) -> None:
+def _ask_about_tasks(server: str, job_path: str, replies: Replies) -> None:
     def ask(path: str) -> Any:
-        return _ask(HISTORY_SERVER, path, replies)
+        return _ask(server, path, replies)
 
     def ids(path: str, plural: str, singular: str) -> list[str]:
         # An empty list is null on Hadoop 2 and {} on Hadoop 3.

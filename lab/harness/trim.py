@@ -17,7 +17,7 @@ _RELEVANT_KEY = re.compile(
         | task\.(io\.sort|timeout) | input\.fileinputformat | output\.fileoutputformat
         | fileoutputcommitter\.algorithm | am\.max-attempts | jobhistory\.(webapp\.address|done-dir) | workflow
     )
-    | yarn\.(app\.mapreduce\.am\.(resource|command-opts|staging) | scheduler\.(min|max)imum-allocation-mb)
+    | yarn\.(app\.mapreduce\.am\.(resource|command-opts|staging|job\.reduce) | scheduler\.(min|max)imum-allocation-mb)
     | yarn\.(log-aggregation-enable | nodemanager\.(vmem-pmem-ratio|remote-app-log-dir$))
     | yarn\.nodemanager\.([pv]mem-check-enabled | resource\.(memory-mb|cpu-vcores))
     | yarn\.resourcemanager\.(hostname | webapp\.address | am\.max-attempts | scheduler\.class)
@@ -35,7 +35,9 @@ _PROPERTY = re.compile(r"<property><name>(.*?)</name>.*?</property>\n", re.DOTAL
 
 
 def trimmed(recording: Recording) -> Recording:
-    files = recording.files | {LOGS: trimmed_logs(recording.files[LOGS])}
+    files = dict(recording.files)
+    if LOGS in files:
+        files[LOGS] = trimmed_logs(files[LOGS])
     if CONF in files:
         files[CONF] = _trimmed_conf_xml(files[CONF].decode()).encode()
     replies = {
@@ -53,4 +55,6 @@ def _trimmed_conf_reply(body: str) -> str:
     reply = json.loads(body)
     if conf := reply.get("conf"):
         conf["property"] = [entry for entry in conf["property"] if _RELEVANT_KEY.match(entry["name"])]
+    if own := reply.get("properties"):  # a running master's
+        reply["properties"] = [entry for entry in own if _RELEVANT_KEY.match(entry["key"])]
     return json.dumps(reply, separators=(",", ":"))

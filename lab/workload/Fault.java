@@ -19,7 +19,8 @@ final class Fault {
     this.context = context;
     Configuration conf = context.getConfiguration();
     TaskAttemptID attempt = context.getTaskAttemptID();
-    boolean chosen = attempt.getTaskID().getId() == conf.getInt("w.fault.task", -1)
+    int task = attempt.getTaskID().getId();
+    boolean chosen = (conf.getBoolean("w.fault.all", false) || task == conf.getInt("w.fault.task", -1))
         && attempt.getId() < conf.getInt("w.fault.attempts", Integer.MAX_VALUE);
     row = chosen ? conf.getLong("w.fault.row", 1000) : NEVER;
   }
