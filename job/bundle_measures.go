@@ -7,4 +7,5 @@ var measureNamesV1 = [measureCount]string{
 	CombinedRows: "combined_rows", ShuffleBytes: "shuffle_bytes", FailedFetches: "failed_fetches", CreatedFiles: "created_files",
 	ReadOps: "read_ops", WriteOps: "write_ops", ReadBytes: "read_bytes", WrittenBytes: "written_bytes",
 	ObjectReadBytes: "object_read_bytes", ObjectWrittenBytes: "object_written_bytes", LocalWrittenBytes: "local_written_bytes",
+	ActionErrors: "action_errors",
 }

@@ -42,6 +42,8 @@ const (
 	ObjectWrittenBytes
 	// LocalWrittenBytes went to the worker's own disk.
 	LocalWrittenBytes
+	// ActionErrors is how often an Oozie launcher saw its action fail.
+	ActionErrors
 	measureCount
 )
 

@@ -13,6 +13,8 @@ type Counters struct {
 	// fallback holds less exact counters, used where the exact one is absent.
 	fallback  job.Measures
 	operators []job.OperatorRows
+	// copiedBytes is DistCp's real input. What its input format reads is only the list of files.
+	copiedBytes int64
 }
 
 var taskCounters = map[string]job.Measure{
@@ -50,6 +52,10 @@ func (c *Counters) Add(group, name string, value int64) {
 		c.addFileSystem(name, value)
 	case strings.HasSuffix(group, ".FileInputFormatCounter") && value > 0: // Hive leaves it at 0
 		c.measures.Set(job.InputBytes, value)
+	case strings.HasSuffix(group, "CopyMapper$Counter") && name == "BYTESCOPIED":
+		c.copiedBytes = value
+	case group == "oozie.launcher" && name == "oozie.launcher.error":
+		c.measures.Set(job.ActionErrors, value)
 	case group == "HIVE":
 		c.addHive(name, value)
 	}
@@ -122,6 +128,9 @@ func add(m *job.Measures, which job.Measure, value int64) {
 // Apply replaces the attempt's measures with those gathered.
 func (c *Counters) Apply(a *job.Attempt) {
 	a.Measures, a.OperatorRows = c.measures, c.operators
+	if c.copiedBytes > 0 {
+		a.Measures.Set(job.InputBytes, c.copiedBytes)
+	}
 	for _, which := range []job.Measure{job.InputRows, job.InputBytes, job.OutputRows, job.OutputBytes} {
 		_, exact := a.Measures.Get(which)
 		if value, ok := c.fallback.Get(which); ok && !exact {
