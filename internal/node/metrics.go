@@ -38,15 +38,19 @@ var gauges = map[job.HostMetric]struct{ name, label, help string }{
 	job.NetDrops:        {"network_drops_per_second", "device", "Dropped packets, both ways."},
 }
 
-func (s *sampler) metricsHandler() http.Handler {
-	registry := prometheus.NewRegistry()
-	registry.MustRegister(
+func (s *sampler) collectors() []prometheus.Collector {
+	return []prometheus.Collector{
 		latestInterval{s},
 		prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: metricPrefix + "last_sample_timestamp_seconds", Help: "When the machine was last read."},
 			func() float64 { return float64(s.latest.Load().reading.at.Unix()) }),
 		prometheus.NewCounterFunc(prometheus.CounterOpts{Name: metricPrefix + "store_errors_total", Help: "Failed attempts to store a sample."},
 			func() float64 { return float64(s.storeErrors.Load()) }),
-	)
+	}
+}
+
+func (s *sampler) metricsHandler() http.Handler {
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(s.collectors()...)
 	// A compressor would take more memory than these few lines are worth.
 	return promhttp.HandlerFor(registry, promhttp.HandlerOpts{MaxRequestsInFlight: maxQueries, DisableCompression: true})
 }

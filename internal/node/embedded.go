@@ -1,0 +1,49 @@
+package node
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"diag/internal/node/store"
+)
+
+// Embedded is a sampler inside another daemon, which schedules and serves it.
+type Embedded struct {
+	sampler *sampler
+	meter   *meter
+}
+
+// Embed opens a sampler's store. Of the options it needs no Listen.
+func Embed(ctx context.Context, options Options) (*Embedded, error) {
+	stored, err := store.Open(options.DataDir, options.Keep, options.MaxSize)
+	if err != nil {
+		return nil, err
+	}
+	m := newMeter(ctx)
+	return &Embedded{newSampler(options, stored, m.last), m}, nil
+}
+
+// Sample records the time since it was last called.
+func (e *Embedded) Sample(ctx context.Context) error {
+	if time.Since(e.meter.last.at) < minInterval {
+		return nil
+	}
+	e.meter.scans = 1
+	interval, err := e.meter.next(ctx, 0)
+	if err == nil {
+		e.sampler.record(e.meter.last, interval)
+	}
+	return err
+}
+
+// Collectors have the metrics of `diag node`.
+func (e *Embedded) Collectors() []prometheus.Collector { return e.sampler.collectors() }
+
+// ServeHTTP answers what is asked of SamplesPath.
+func (e *Embedded) ServeHTTP(w http.ResponseWriter, r *http.Request) { e.sampler.serveSamples(w, r) }
+
+// Close closes the store.
+func (e *Embedded) Close() { e.sampler.store.Close() }

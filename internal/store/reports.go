@@ -1,0 +1,80 @@
+package store
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"sync"
+
+	"github.com/klauspost/compress/zstd"
+
+	"diag/analyzer"
+	"diag/job"
+)
+
+// These fail only on bad options.
+var (
+	packer = sync.OnceValue(func() *zstd.Encoder {
+		encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(1<<17))
+		return encoder
+	})
+	unpacker = sync.OnceValue(func() *zstd.Decoder {
+		decoder, _ := zstd.NewReader(nil)
+		return decoder
+	})
+)
+
+// Report is all that is kept of a job that has been read.
+type Report struct {
+	Series    string
+	Evidence  *job.Job
+	Diagnosis analyzer.Diagnosis
+}
+
+// Commit takes a job out of the backlog and stores its report, all or nothing. Stored is false if it had left the backlog.
+func (s *Store) Commit(ctx context.Context, waiting Entry, r Report) (stored bool, err error) {
+	e := EntryOf(waiting.Cluster, r.Evidence, &r.Diagnosis)
+	e.Key, e.Series = waiting.Key, r.Series
+	record := analyzer.RecordOf(r.Evidence, r.Diagnosis)
+	run, _ := json.Marshal(record.Run) // it has only whole numbers and strings
+	diagnosis, err := json.Marshal(r.Diagnosis)
+	var evidence bytes.Buffer
+	if err == nil {
+		err = job.WriteBundle(&evidence, r.Evidence)
+	}
+	if err != nil {
+		return false, err
+	}
+	diagnosis = packer().EncodeAll(diagnosis, nil)
+	err = s.write(ctx, func(t *tx) {
+		if stored = t.leaveBacklog(e.Key); stored {
+			t.put(e, terms(e, &r))
+			t.exec("INSERT INTO reports VALUES (?, ?, ?, ?)", e.Key, string(run), diagnosis, evidence.Bytes())
+			t.countHosts(e, record.LagMS)
+			t.rankSeries(e.Series)
+		}
+	})
+	return stored && err == nil, err
+}
+
+// Diagnosis returns a job's as it was stored, in JSON, or nil.
+func (s *Store) Diagnosis(ctx context.Context, key int64) ([]byte, error) {
+	packed, err := s.blob(ctx, "diagnosis", key)
+	if packed == nil {
+		return nil, err
+	}
+	return unpacker().DecodeAll(packed, nil)
+}
+
+// Bundle returns a job's evidence, or nil.
+func (s *Store) Bundle(ctx context.Context, key int64) ([]byte, error) {
+	return s.blob(ctx, "evidence", key)
+}
+
+func (s *Store) blob(ctx context.Context, column string, key int64) ([]byte, error) {
+	found, err := rows(ctx, s.reader, only[[]byte], "SELECT "+column+" FROM reports WHERE job = ?", key)
+	if len(found) == 0 {
+		return nil, err
+	}
+	return found[0], err
+}
