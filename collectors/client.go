@@ -3,15 +3,19 @@ package collectors
 
 import (
 	"cmp"
+	"crypto/tls"
+	"crypto/x509"
 	"fmt"
 	"strings"
 	"time"
 
 	"diag/collectors/internal/hadoopconf"
 	"diag/collectors/internal/history"
+	"diag/collectors/internal/kerberos"
 	"diag/collectors/internal/transport"
 	"diag/collectors/internal/webhdfs"
 	"diag/collectors/internal/yarn"
+	"diag/internal/truststore"
 )
 
 // Defaults for a Cluster's limits.
@@ -35,6 +39,14 @@ type Cluster struct {
 	NodePort int
 	// User is the name given to Hadoop's simple authentication.
 	User string
+	// Kerberos is used once a Hadoop service asks for it.
+	Kerberos Kerberos
+	// Authorization gives, by base URL, the Authorization header for a service behind a password or token.
+	Authorization map[string]func() (string, error)
+	// CAs are trusted besides the system's.
+	CAs []*x509.Certificate
+	// Certificate, if set, is shown to a server that asks for one.
+	Certificate func() (*tls.Certificate, error)
 	// HiveVersion stands in where a job does not show it.
 	HiveVersion string
 	// Timeout is how long a server may stay silent.
@@ -49,13 +61,27 @@ type Cluster struct {
 	Progress func(done, total int)
 }
 
-// ReadHadoopConf returns the addresses in a Hadoop client's conf folder.
+// Kerberos says how to log in. The zero value uses the ticket that kinit got, and the machine's krb5.conf.
+type Kerberos struct {
+	// Keytab and Conf are paths. Principal may be empty when the keytab holds only one.
+	Keytab, Principal, Conf string
+}
+
+// Check reads the files that are named, and asks no KDC.
+func (k Kerberos) Check() error { return kerberos.Login(k).Check() }
+
+// ReadHadoopConf returns the addresses and the trusted CAs in a Hadoop client's conf folder.
 func ReadHadoopConf(dir string) (Cluster, error) {
 	conf, err := hadoopconf.ReadDir(dir)
 	if err != nil {
 		return Cluster{}, fmt.Errorf("cannot read Hadoop's conf: %w", err)
 	}
-	return Cluster{ResourceManager: conf.ResourceManagers(), HistoryServer: conf.HistoryServers(), WebHDFS: conf.NameNodes()}, nil
+	// A store that cannot be read matters only if a server's CA is then unknown, and that error says what to do.
+	cas, _ := truststore.Read(conf.Get("ssl.client.truststore.location"), conf.Get("ssl.client.truststore.password"))
+	return Cluster{
+		ResourceManager: conf.ResourceManagers(), HistoryServer: conf.HistoryServers(), WebHDFS: conf.NameNodes(),
+		WebProxy: conf.WebProxies(), CAs: cas,
+	}, nil
 }
 
 // Client reads from one cluster. It is safe for concurrent use.
@@ -78,7 +104,10 @@ func NewClient(cluster Cluster) *Client {
 	if len(cluster.WebProxy) == 0 {
 		cluster.WebProxy = cluster.ResourceManager
 	}
-	options := transport.Options{User: cluster.User, Timeout: cluster.Timeout, Concurrency: cluster.Concurrency, Rate: cluster.Rate}
+	options := transport.Options{
+		User: cluster.User, Kerberos: kerberos.Login(cluster.Kerberos), Authorization: cluster.Authorization, CAs: cluster.CAs,
+		Certificate: cluster.Certificate, Timeout: cluster.Timeout, Concurrency: cluster.Concurrency, Rate: cluster.Rate,
+	}
 	if cluster.Observe != nil {
 		options.Observe = func(service string, took time.Duration, failed bool) {
 			cluster.Observe(strings.ToLower(strings.ReplaceAll(strings.TrimPrefix(service, "the "), " ", "-")), took, failed)
@@ -92,8 +121,8 @@ func NewClient(cluster Cluster) *Client {
 		history:    history.Server{Service: t.Service("the history server", "--jhs", cluster.HistoryServer)},
 		hdfs:       &webhdfs.FileSystem{Service: t.Service("WebHDFS", "--webhdfs", cluster.WebHDFS)},
 		proxy:      t.Service("the web proxy", "--web-proxy", cluster.WebProxy),
-		agent:      t.Service("the agent", "--agent", cluster.Agent),
-		prometheus: t.Service("Prometheus", "--prometheus", cluster.Prometheus),
+		agent:      t.Other("the agent", "--agent", "--agent-auth-file", cluster.Agent),
+		prometheus: t.Other("Prometheus", "--prometheus", "--prometheus-auth-file", cluster.Prometheus),
 	}
 }
 

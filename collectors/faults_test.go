@@ -71,7 +71,7 @@ func TestAFaultyServerGivesTheCauseAndTheNextStep(t *testing.T) {
 	}{
 		"hangs":  {http.HandlerFunc(hang), "did not answer", "--timeout"},
 		"HTML":   {answer(200, "<html>Log in</html>"), "HTML instead of JSON", "--jhs"},
-		"cut":    {answer(200, `{"job":{"id":`), "other than Hadoop's JSON", "--jhs"},
+		"cut":    {answer(200, `{"job":{"id":`), "other than the JSON expected", "--jhs"},
 		"denies": {answer(403, ""), "denied access", "--hadoop-user"},
 		"breaks": {answer(500, `{"RemoteException":{"message":"heap\nat x"}}`), "failed (heap)", "try again"},
 		"hangs in mid-reply": {http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
@@ -79,10 +79,6 @@ func TestAFaultyServerGivesTheCauseAndTheNextStep(t *testing.T) {
 			w.(http.Flusher).Flush()
 			hang(w, request)
 		}), "did not answer", "--timeout"},
-		"wants Kerberos": {http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-			w.Header().Set("WWW-Authenticate", "Negotiate")
-			w.WriteHeader(401)
-		}), "Kerberos", ".jhist"},
 		"redirects":  {http.RedirectHandler(elsewhere, http.StatusFound), "not a configured address", "--jhs"},
 		"has no job": {answer(404, ""), "not found", "diag jobs"},
 		"is down":    {nil, "cannot be reached", "--jhs"},

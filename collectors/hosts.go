@@ -99,7 +99,7 @@ func (c *Client) samples(ctx context.Context, names []string, addresses map[stri
 	samplers := map[string]*transport.Service{}
 	for name, address := range addresses {
 		if c.cluster.NodePort > 0 {
-			samplers[name] = c.transport.Service("diag node", "--node-port", []string{"http://" + net.JoinHostPort(address, fmt.Sprint(c.cluster.NodePort))})
+			samplers[name] = c.transport.Other("diag node", "--node-port", "", []string{"http://" + net.JoinHostPort(address, fmt.Sprint(c.cluster.NodePort))})
 		}
 	}
 	sampled, samplerErr := sampler.Read(ctx, samplers, clock, fromMS, toMS, reachTime)

@@ -4,7 +4,6 @@ package config
 import (
 	"cmp"
 	"fmt"
-	"net/url"
 	"os"
 	"os/user"
 	"slices"
@@ -30,10 +29,20 @@ var Settings = []Setting{
 	{"rm", "the ResourceManager's web `URL`; with several, put commas between"},
 	{"jhs", "the MapReduce history server's web `URL`"},
 	{"webhdfs", "the NameNode's web `URL`; with several, put commas between"},
-	{"web-proxy", "the `URL` of YARN's web proxy, which leads to running jobs (default the ResourceManager)"},
+	{"web-proxy", "the `URL` of YARN's web proxy, which leads to running jobs (default yarn.web-proxy.address, then the ResourceManager)"},
 	{"agent", "the `URL` of diag agent, or none (default this machine's)"},
 	{"hadoop-conf", "Hadoop's conf `DIR` (default $HADOOP_CONF_DIR, then /etc/hadoop/conf)"},
 	{"hadoop-user", "the `NAME` to give Hadoop (default $HADOOP_USER_NAME, then your own)"},
+	{"keytab", "the keytab `FILE` to log in to Kerberos with (default the ticket that kinit got)"},
+	{"principal", "the `NAME` to log in as, if the keytab holds several"},
+	{"krb5-conf", "Kerberos's conf `FILE` (default $KRB5_CONFIG, then /etc/krb5.conf)"},
+	{"ca-file", "a `FILE` of CAs to trust, besides the system's and those of Hadoop's ssl-client.xml"},
+	{"cert-file", "a PEM `FILE` with a client certificate"},
+	{"key-file", "a PEM `FILE` with that certificate's key (default the same file)"},
+	{"gateway", "the `URL` of a Knox topology, such as https://knox:8443/gateway/default"},
+	{"gateway-auth-file", "a `FILE` with USER:PASSWORD or a token for the gateway (or set $DIAG_GATEWAY_AUTH)"},
+	{"prometheus-auth-file", "the same kind of `FILE` for Prometheus (or set $DIAG_PROMETHEUS_AUTH)"},
+	{"agent-auth-file", "the same kind of `FILE` for the agent (or set $DIAG_AGENT_AUTH)"},
 	{"timeout", "the `DURATION` for which a server may stay silent (default 30s)"},
 	{"concurrency", "at most `N` requests to one server at once (default 8)"},
 	{"prometheus", "the `URL` of a Prometheus that scrapes node_exporter on the workers"},
@@ -83,7 +92,7 @@ func LoadAll(given func(flag string) string) ([]Values, error) {
 	for i := 0; i < len(all) && err == nil; i++ {
 		all[i], err = values(given, f, i)
 	}
-	for _, name := range []string{"rm", "jhs", "webhdfs", "web-proxy", "hadoop-conf"} {
+	for _, name := range []string{"rm", "jhs", "webhdfs", "web-proxy", "gateway", "hadoop-conf"} {
 		if len(all) > 1 && given(name) != "" {
 			return nil, fmt.Errorf("%s would apply to all %d clusters in the config file; put it in the file, or add --cluster NAME", name, len(all))
 		}
@@ -122,18 +131,11 @@ func (v Values) Cluster() (collectors.Cluster, error) {
 	if err != nil {
 		return cluster, err
 	}
-	cluster.Agent = v.ownAgent()
-	for name, urls := range map[string]*[]string{
-		"rm": &cluster.ResourceManager, "jhs": &cluster.HistoryServer, "webhdfs": &cluster.WebHDFS, "web-proxy": &cluster.WebProxy,
-		"prometheus": &cluster.Prometheus, "agent": &cluster.Agent,
-	} {
-		if text := get(name); strings.EqualFold(text, "none") {
-			*urls = nil
-		} else if text != "" {
-			if *urls, err = parseURLs(text); err != nil {
-				return cluster, fmt.Errorf("%s: %w", name, err)
-			}
-		}
+	if err := v.address(&cluster); err != nil {
+		return cluster, err
+	}
+	if err := v.secure(&cluster); err != nil {
+		return cluster, err
 	}
 	cluster.User, cluster.HiveVersion = cmp.Or(get("hadoop-user"), OwnUser()), get("hive-version")
 	if text := get("timeout"); text != "" {
@@ -187,23 +189,4 @@ func OwnUser() string {
 		return current.Username
 	}
 	return ""
-}
-
-// parseURLs takes addresses as people paste them: without a scheme, or with the path of the service's front page or API.
-func parseURLs(text string) (urls []string, err error) {
-	for address := range strings.SplitSeq(text, ",") {
-		if address = strings.TrimSpace(address); !strings.Contains(address, "://") {
-			address = "http://" + address
-		}
-		parsed, err := url.Parse(address)
-		if err != nil || parsed.Hostname() == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
-			return nil, fmt.Errorf("%q is not a web address such as http://host:8088", text)
-		}
-		parsed.Path, parsed.RawQuery, parsed.Fragment = strings.TrimRight(parsed.Path, "/"), "", ""
-		for _, page := range []string{"/ws/v1/cluster", "/ws/v1/history", "/webhdfs/v1", "/cluster", "/jobhistory", "/graph"} {
-			parsed.Path = strings.TrimSuffix(parsed.Path, page)
-		}
-		urls = append(urls, parsed.String())
-	}
-	return urls, nil
 }

@@ -25,6 +25,15 @@ func (c Conf) ResourceManagers() []string {
 	return urls
 }
 
+// WebProxies returns the base URL of YARN's web proxy, if it runs apart from the ResourceManager.
+func (c Conf) WebProxies() []string {
+	scheme := "http"
+	if c.https("yarn.http.policy") {
+		scheme = "https"
+	}
+	return appendURL(nil, scheme, c.Get("yarn.web-proxy.address"), "", "9099")
+}
+
 // HistoryServers returns the history server's base URL.
 func (c Conf) HistoryServers() []string {
 	scheme, key, port := "http", "mapreduce.jobhistory.webapp.address", "19888"

@@ -82,6 +82,8 @@ func ReadDir(dir string) (Conf, error) {
 			return nil, err
 		}
 	}
+	// This one holds passwords, so many sites hide it from users.
+	_ = l.load(filepath.Join(dir, cmp.Or(l.conf.Get("hadoop.ssl.client.conf"), "ssl-client.xml")), 0)
 	return l.conf, nil
 }
 

@@ -20,13 +20,17 @@ import (
 // maxReplyBytes is the task list of a job with a million tasks.
 const maxReplyBytes = 256 << 20
 
-// Service is one Hadoop service, at one address or, with high availability, at several.
+const gatewayAuth = "--gateway-auth-file"
+
+// Service is one service, at one address or, with high availability, at several.
 type Service struct {
 	client *Client
-	// name and flag word the errors.
-	name, flag string
-	bases      []string
-	active     atomic.Int32
+	// name and the flags word the errors.
+	name, flag, authFlag string
+	bases                []string
+	active               atomic.Int32
+	// leaderless is when a standby was first all that answered, or nil.
+	leaderless atomic.Pointer[time.Time]
 	limiter    *rate.Limiter
 }
 
@@ -34,35 +38,43 @@ type Service struct {
 type request struct {
 	method, path, accept string
 	query                url.Values
+	toDataNode           bool
 }
 
-// Service allows the base URLs and returns the service behind them. The flag is what a user would set to change them.
+// Service returns the Hadoop service behind the base URLs. The flag is what a user would set to change them.
 func (c *Client) Service(name, flag string, bases []string) *Service {
-	s := &Service{client: c, name: name, flag: flag, limiter: rate.NewLimiter(rate.Inf, 0)}
+	s := c.Other(name, flag, gatewayAuth, bases)
+	for _, base := range s.bases {
+		parsed, _ := url.Parse(base)
+		c.hadoop.Store(origin(parsed), true)
+	}
+	return s
+}
+
+// Other returns a service that is not Hadoop's, and so gets none of Hadoop's credentials. The second flag, if it has one,
+// sets its own.
+func (c *Client) Other(name, flag, authFlag string, bases []string) *Service {
+	s := &Service{client: c, name: name, flag: flag, authFlag: authFlag, limiter: rate.NewLimiter(rate.Inf, 0)}
 	if c.options.Rate > 0 {
 		s.limiter = rate.NewLimiter(rate.Limit(c.options.Rate), c.options.Concurrency)
 	}
 	for _, base := range bases {
 		if parsed, err := url.Parse(base); err == nil {
-			c.origins.Store(origin(parsed), true)
-			s.bases = append(s.bases, strings.TrimRight(base, "/"))
+			parsed.User = nil
+			s.bases = append(s.bases, strings.TrimRight(parsed.String(), "/"))
 		}
 	}
 	return s
 }
 
-// Address is the base URL in use, without credentials, or empty when none is configured.
+func (s *Service) isHadoop() bool { return s.authFlag == gatewayAuth }
+
+// Address is the base URL in use, or empty when none is configured.
 func (s *Service) Address() string {
 	if len(s.bases) == 0 {
 		return ""
 	}
-	return withoutUser(s.bases[s.active.Load()])
-}
-
-func withoutUser(base string) string {
-	parsed, _ := url.Parse(base) // Service kept only those that parse
-	parsed.User = nil
-	return parsed.String()
+	return s.bases[s.active.Load()]
 }
 
 // JSON decodes the reply's one root object, which must have the given name, into value.
@@ -93,7 +105,7 @@ func (s *Service) Page(ctx context.Context, path string, query url.Values, limit
 
 // Stream opens a file. It follows the service's redirect to any host, as a NameNode sends readers to its DataNodes.
 func (s *Service) Stream(ctx context.Context, path string, query url.Values) (file io.ReadCloser, err error) {
-	err = s.try(context.WithValue(ctx, trustRedirect{}, true), request{path: path, query: query, accept: "*/*"}, func(body io.ReadCloser) error {
+	err = s.try(ctx, request{path: path, query: query, accept: "*/*", toDataNode: true}, func(body io.ReadCloser) error {
 		file = body
 		return nil
 	})
@@ -124,32 +136,8 @@ func (s *Service) try(ctx context.Context, r request, use func(io.ReadCloser) er
 	return err
 }
 
-// failOver asks each address in turn, from the one that answered last, until one is up and active.
-func (s *Service) failOver(ctx context.Context, r request, use func(io.ReadCloser) error) error {
-	failure := &Error{Kind: Unconfigured, service: s.name, flag: s.flag}
-	first := int(s.active.Load())
-	for n := range s.bases {
-		i := (first + n) % len(s.bases)
-		err := s.ask(ctx, s.bases[i], r, use)
-		if ctx.Err() != nil {
-			return ctx.Err()
-		}
-		if err == nil {
-			s.active.Store(int32(i))
-			return nil
-		}
-		failure = classify(err)
-		failure.service, failure.flag, failure.address = s.name, s.flag, withoutUser(s.bases[i])
-		if failure.Kind != Down && failure.Kind != Silent && failure.Kind != Standby {
-			s.active.Store(int32(i))
-			break
-		}
-	}
-	return failure
-}
-
 func (s *Service) ask(ctx context.Context, base string, r request, use func(io.ReadCloser) error) error {
-	reply, err := s.client.open(ctx, base, r)
+	reply, err := s.open(ctx, base, r)
 	if err != nil {
 		return err
 	}
@@ -157,17 +145,18 @@ func (s *Service) ask(ctx context.Context, base string, r request, use func(io.R
 		return use(reply.Body)
 	}
 	defer reply.Body.Close()
-	return refusal(reply)
+	return s.refusal(reply)
 }
 
 func unexpected(data []byte) error {
 	switch {
-	case bytes.Contains(data, []byte("This is standby RM")), bytes.Contains(data, []byte("no active RM")):
+	case bytes.Contains(data, []byte("This is standby RM")), bytes.Contains(data, []byte("no active RM")),
+		bytes.Contains(data, []byte("Can not find any active RM")):
 		return &Error{Kind: Standby}
 	case bytes.HasPrefix(bytes.TrimSpace(data), []byte("<")):
 		return &Error{Kind: Garbled, detail: "HTML instead of JSON"}
 	}
-	return &Error{Kind: Garbled, detail: "something other than Hadoop's JSON"}
+	return &Error{Kind: Garbled, detail: "something other than the JSON expected"}
 }
 
 // Is reports whether err is a failed request of that kind.

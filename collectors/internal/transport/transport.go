@@ -5,8 +5,9 @@ package transport
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
+	"crypto/x509"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
 	"net/url"
@@ -15,17 +16,24 @@ import (
 	"time"
 
 	"github.com/go-resty/resty/v2"
+
+	"diag/collectors/internal/kerberos"
 )
 
-const (
-	retries      = 2
-	maxRedirects = 5
-)
+const retries = 2
 
-// Options are the limits of a Client.
+// Options are the limits and credentials of a Client.
 type Options struct {
 	// User is the name given to Hadoop's simple authentication.
 	User string
+	// Kerberos is used once a Hadoop service asks for it.
+	Kerberos kerberos.Login
+	// Authorization gives, by base URL, the header for a service behind a password or token.
+	Authorization map[string]func() (string, error)
+	// CAs are trusted besides the system's.
+	CAs []*x509.Certificate
+	// Certificate, if set, is shown to a server that asks for one.
+	Certificate func() (*tls.Certificate, error)
 	// Timeout is how long a server may stay silent, before or within a reply.
 	Timeout time.Duration
 	// Concurrency is the number of connections to one server.
@@ -38,18 +46,22 @@ type Options struct {
 
 // Client is safe for concurrent use.
 type Client struct {
-	rest    *resty.Client
-	options Options
-	origins sync.Map
+	rest     *resty.Client
+	options  Options
+	kerberos *kerberos.Client
+	// hadoop holds the origins of Hadoop's services, which may redirect to each other and ask for Kerberos.
+	hadoop sync.Map
 }
 
 // New returns a client that may contact nothing until a Service is made from it.
 func New(options Options) *Client {
 	pool := http.DefaultTransport.(*http.Transport).Clone()
 	pool.MaxConnsPerHost, pool.MaxIdleConnsPerHost = options.Concurrency, options.Concurrency
-	c := &Client{options: options}
+	pool.TLSClientConfig = options.tls()
+	c := &Client{options: options, kerberos: kerberos.New(options.Kerberos, options.Timeout)}
 	c.rest = resty.New().
-		SetTransport(patience{pool, options.Timeout}).
+		SetTransport(&login{patience: patience{pool, options.Timeout}, client: c}).
+		SetCookieJar(nil).
 		SetRedirectPolicy(resty.RedirectPolicyFunc(c.checkRedirect)).
 		SetLogger(quiet{}).
 		SetDoNotParseResponse(true).
@@ -60,12 +72,30 @@ func New(options Options) *Client {
 	return c
 }
 
+func (o Options) tls() *tls.Config {
+	config := &tls.Config{}
+	if len(o.CAs) > 0 {
+		system, _ := x509.SystemCertPool() // a container may have none
+		config.RootCAs = cmp.Or(system, x509.NewCertPool())
+	}
+	for _, ca := range o.CAs {
+		config.RootCAs.AddCert(ca)
+	}
+	if o.Certificate != nil {
+		config.GetClientCertificate = func(*tls.CertificateRequestInfo) (*tls.Certificate, error) { return o.Certificate() }
+	}
+	return config
+}
+
+// Principal is the Kerberos name that has been used, or empty.
+func (c *Client) Principal() string { return c.kerberos.Principal() }
+
 // Close drops the idle connections.
 func (c *Client) Close() { c.rest.GetClient().CloseIdleConnections() }
 
 type once struct{}
 
-// Once returns a context whose requests are not retried, for a service that may well be absent.
+// Once returns a context whose requests are not retried and wait for no failover, for a service that may well be absent.
 func Once(ctx context.Context) context.Context { return context.WithValue(ctx, once{}, true) }
 
 // shouldRetry spares a server that hangs: asking again would only triple the wait.
@@ -74,7 +104,8 @@ func shouldRetry(reply *resty.Response, err error) bool {
 		return false
 	}
 	if err != nil {
-		return !errors.Is(err, errSilent) && !errors.Is(err, errRedirect)
+		_, judged := errors.AsType[*Error](err)
+		return !judged && classify(err).Kind == Down
 	}
 	return reply.StatusCode() == http.StatusTooManyRequests || reply.StatusCode() >= http.StatusInternalServerError
 }
@@ -86,36 +117,22 @@ func closeRetried(reply *resty.Response, _ error) {
 	}
 }
 
-type trustRedirect struct{}
-
-var errRedirect = errors.New("refused a redirect")
-
-func (c *Client) checkRedirect(next *http.Request, via []*http.Request) error {
-	if len(via) > maxRedirects {
-		return fmt.Errorf("%w: more than %d in a row", errRedirect, maxRedirects)
+func (s *Service) open(ctx context.Context, base string, r request) (*http.Response, error) {
+	parsed, _ := url.Parse(base) // only those that parse were kept
+	way := &route{service: s, base: base, origin: origin(parsed), toDataNode: r.toDataNode}
+	ctx = context.WithValue(ctx, routeKey{}, way)
+	request := s.client.rest.R().SetContext(ctx).SetQueryParamsFromValues(r.query).SetHeader("Accept", r.accept)
+	if user := s.client.options.User; user != "" && s.isHadoop() {
+		request.SetQueryParam(simpleUser, user)
 	}
-	if _, allowed := c.origins.Load(origin(next.URL)); allowed {
-		return nil
-	}
-	if _, fromService := c.origins.Load(origin(via[len(via)-1].URL)); fromService && next.Context().Value(trustRedirect{}) != nil {
-		return nil
-	}
-	return fmt.Errorf("%w to %s, which is not a configured address", errRedirect, origin(next.URL))
-}
-
-func origin(u *url.URL) string {
-	port := cmp.Or(u.Port(), map[string]string{"http": "80", "https": "443"}[u.Scheme])
-	return u.Scheme + "://" + strings.ToLower(u.Hostname()) + ":" + port
-}
-
-func (c *Client) open(ctx context.Context, base string, r request) (*http.Response, error) {
-	request := c.rest.R().SetContext(ctx).SetQueryParamsFromValues(r.query).SetHeader("Accept", r.accept)
-	if c.options.User != "" {
-		request.SetQueryParam("user.name", c.options.User)
+	if strings.HasSuffix(parsed.Path, "/resourcemanager") { // Knox's routes to it leave out the /ws
+		r.path = strings.TrimPrefix(r.path, "/ws")
 	}
 	reply, err := request.Execute(cmp.Or(r.method, http.MethodGet), base+(&url.URL{Path: r.path}).EscapedPath())
 	if err != nil {
-		return nil, err
+		failure := classify(err)
+		failure.hop = way.hop
+		return nil, failure
 	}
 	return reply.RawResponse, nil
 }

@@ -1,0 +1,78 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"net/url"
+	"regexp"
+	"strings"
+
+	"diag/collectors"
+)
+
+// knoxPaths are where Knox serves each service, below a topology.
+var knoxPaths = map[string]string{"rm": "/resourcemanager", "web-proxy": "/resourcemanager", "jhs": "/jobhistory", "webhdfs": ""}
+
+func hadoopServices(cluster *collectors.Cluster) map[string]*[]string {
+	return map[string]*[]string{
+		"rm": &cluster.ResourceManager, "jhs": &cluster.HistoryServer, "webhdfs": &cluster.WebHDFS, "web-proxy": &cluster.WebProxy,
+	}
+}
+
+// address replaces what Hadoop's conf says with the gateway's routes, and those with each service's own setting.
+func (v Values) address(cluster *collectors.Cluster) error {
+	gateways, err := parseURLs(v.Get("gateway"))
+	if err != nil {
+		return fmt.Errorf("gateway: %w", err)
+	}
+	services := hadoopServices(cluster)
+	for name, urls := range services {
+		if gateways != nil {
+			*urls = nil
+		}
+		for _, gateway := range gateways {
+			*urls = append(*urls, gateway+knoxPaths[name])
+		}
+	}
+	cluster.Agent = v.ownAgent()
+	maps.Copy(services, map[string]*[]string{"prometheus": &cluster.Prometheus, "agent": &cluster.Agent})
+	for name, urls := range services {
+		if text := v.Get(name); text != "" {
+			if *urls, err = parseURLs(text); err != nil {
+				return fmt.Errorf("%s: %w", name, err)
+			}
+		}
+	}
+	return nil
+}
+
+var knoxHistoryServer = regexp.MustCompile(`^/gateway/[^/]+/jobhistory$`)
+
+// parseURLs takes addresses as people paste them: without a scheme, or with the path of the service's front page or API.
+func parseURLs(text string) (urls []string, err error) {
+	if text == "" || strings.EqualFold(text, "none") {
+		return nil, nil
+	}
+	if strings.Contains(text, "@") {
+		return nil, errors.New("a URL may not hold a user or password, which ps and logs would show; " +
+			"put them in gateway-auth-file, prometheus-auth-file or agent-auth-file")
+	}
+	for address := range strings.SplitSeq(text, ",") {
+		if address = strings.TrimSpace(address); !strings.Contains(address, "://") {
+			address = "http://" + address
+		}
+		parsed, err := url.Parse(address)
+		if err != nil || parsed.Hostname() == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
+			return nil, fmt.Errorf("%q is not a web address such as http://host:8088", text)
+		}
+		parsed.Path, parsed.RawQuery, parsed.Fragment = strings.TrimRight(parsed.Path, "/"), "", ""
+		for _, page := range []string{"/ws/v1/cluster", "/ws/v1/history", "/webhdfs/v1", "/v1/cluster", "/cluster", "/jobhistory", "/graph"} {
+			if !knoxHistoryServer.MatchString(parsed.Path) {
+				parsed.Path = strings.TrimSuffix(parsed.Path, page)
+			}
+		}
+		urls = append(urls, parsed.String())
+	}
+	return urls, nil
+}
