@@ -5,45 +5,81 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"net/url"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
 	"diag/collectors/internal/history"
+	"diag/collectors/internal/tasklog"
+	"diag/collectors/internal/transport"
+	"diag/internal/human"
 	"diag/job"
 )
 
 // Check tries each source, on the newest finished job where it needs one. A source that fails says how to mend it.
 func (c *Client) Check(ctx context.Context) []job.Source {
+	ctx = transport.Once(ctx) // it tells how things are now, and waits for no failover
 	var rm, hosts job.Source
+	var others []job.Source
 	var hdfsErr error
 	var asked sync.WaitGroup
-	asked.Go(func() {
-		version, err := c.rm.Version(ctx)
-		var workers int
-		if err == nil {
-			nodes, nodesErr := c.nodes(ctx)
-			workers, err = len(nodes), nodesErr
-		}
-		rm = outcome(job.SourceResourceManager, fmt.Sprintf("%s, Hadoop %s, %d workers", c.rm.Address(), version, workers), err)
-		hosts = c.checkHosts(ctx)
-	})
+	asked.Go(func() { rm, hosts = c.checkResourceManager(ctx), c.checkHosts(ctx) })
 	asked.Go(func() { hdfsErr = c.hdfs.Ping(ctx) })
+	asked.Go(func() { others = c.checkOthers(ctx) })
 	version, err := c.history.Version(ctx)
 	var summaries []history.Summary
 	if err == nil {
 		summaries, err = c.history.Summaries(ctx, url.Values{})
 	}
 	asked.Wait()
-	sources := []job.Source{rm, outcome(job.SourceHistoryServer,
-		fmt.Sprintf("%s, Hadoop %s, %d jobs", c.history.Address(), version, len(summaries)), err)}
+	detail := fmt.Sprintf("%s, Hadoop %s, %s", c.history.Address(), version, human.Plural(len(summaries), "job"))
+	if principal := c.transport.Principal(); principal != "" {
+		detail += ", as " + principal
+	}
+	sources := []job.Source{rm, outcome(job.SourceHistoryServer, detail, err)}
 	if len(summaries) == 0 {
 		untried := errors.New("not tried: that takes a finished job on the history server")
-		return append(sources, outcome(job.SourceConf, "", untried),
-			outcome(job.SourceHistoryFile, "", cmp.Or(hdfsErr, untried)), outcome(job.SourceLogs, "", untried), hosts)
+		sources = append(sources, outcome(job.SourceConf, "", untried),
+			outcome(job.SourceHistoryFile, "", cmp.Or(hdfsErr, untried)), outcome(job.SourceLogs, "", untried))
+	} else {
+		sources = append(sources, c.checkJob(ctx, c.sample(summaries), hdfsErr)...)
 	}
-	return append(append(sources, c.checkJob(ctx, c.sample(summaries), hdfsErr)...), hosts)
+	return append(append(sources, hosts), others...)
+}
+
+// checkResourceManager asks for the workers first, since a standby tells its version too.
+func (c *Client) checkResourceManager(ctx context.Context) job.Source {
+	var version string
+	nodes, err := c.nodes(ctx)
+	if err == nil {
+		version, err = c.rm.Version(ctx)
+	}
+	address := c.rm.Address()
+	if n := len(c.cluster.ResourceManager); n > 1 {
+		address += fmt.Sprintf(" (the active one of %d)", n)
+	}
+	return outcome(job.SourceResourceManager, fmt.Sprintf("%s, Hadoop %s, %s", address, version, human.Plural(len(nodes), "worker")), err)
+}
+
+// checkOthers tries Prometheus and the agent. That no agent runs on this machine is no fault.
+func (c *Client) checkOthers(ctx context.Context) (sources []job.Source) {
+	if address := c.prometheus.Address(); address != "" {
+		_, err := c.pingPrometheus(ctx)
+		if transport.Is(err, transport.NotFound) { // some servers with its query API have no route for their version
+			err = nil
+		}
+		sources = append(sources, outcome("prometheus", address, err))
+	}
+	if address, err := url.Parse(c.agent.Address()); err == nil && address.Host != "" {
+		_, err := c.agent.Page(ctx, "/healthz", nil, 1<<20)
+		if !transport.Is(err, transport.Down) || !net.ParseIP(address.Hostname()).IsLoopback() {
+			sources = append(sources, outcome(job.SourceAgent, address.String(), err))
+		}
+	}
+	return sources
 }
 
 // checkHosts asks for the last minutes of a few workers.
@@ -62,8 +98,12 @@ func (c *Client) checkHosts(ctx context.Context) job.Source {
 
 // sample prefers the user's own jobs, which access lists cannot hide.
 func (c *Client) sample(summaries []history.Summary) *job.Job {
+	user := cmp.Or(c.transport.Principal(), c.cluster.User)
+	if end := strings.IndexAny(user, "/@"); end > 0 {
+		user = user[:end]
+	}
 	for _, summary := range slices.Backward(summaries) {
-		if summary.User == c.cluster.User {
+		if summary.User == user {
 			return summary.Job()
 		}
 	}
@@ -72,7 +112,7 @@ func (c *Client) sample(summaries []history.Summary) *job.Job {
 
 func (c *Client) checkJob(ctx context.Context, j *job.Job, hdfsErr error) []job.Source {
 	_, confURI, confErr := c.history.Conf(ctx, j.ID)
-	if hdfsErr == nil {
+	if hdfsErr == nil && confErr == nil {
 		file, _, err := c.hdfs.OpenHistory(ctx, j.ID, confURI)
 		if hdfsErr = err; err == nil {
 			_ = file.Close() // opening it is the test
@@ -80,17 +120,30 @@ func (c *Client) checkJob(ctx context.Context, j *job.Job, hdfsErr error) []job.
 	}
 	if hdfsErr != nil {
 		hdfsErr = fmt.Errorf("%w. Until then the history server stands in, which is slower and has no progress slices", hdfsErr)
-	}
-	var logErr error
-	if j.Masters, logErr = c.history.Masters(ctx, j.ID); len(j.Masters) > 0 {
-		nodes, _ := c.nodes(ctx) // its failure is reported under the ResourceManager
-		_, logErr = c.fetchLog(ctx, j, j.Masters[len(j.Masters)-1].Place, nodes)
-	} else if logErr == nil {
-		logErr = fmt.Errorf("not tried: %s has no containers on record", j.ID)
+	} else if confErr != nil {
+		hdfsErr = errors.New("not tried: the job's conf says where the file is")
 	}
 	return []job.Source{
 		outcome(job.SourceConf, "read that of "+j.ID, confErr),
 		outcome(job.SourceHistoryFile, fmt.Sprintf("%s, opened that of %s", c.hdfs.Address(), j.ID), hdfsErr),
-		outcome(job.SourceLogs, "read the master's log of "+j.ID, logErr),
+		c.checkLogs(ctx, j),
 	}
+}
+
+// checkLogs first asks the history server alone, or a worker that still has the log would hide that aggregation is off.
+func (c *Client) checkLogs(ctx context.Context, j *job.Job) job.Source {
+	var err error
+	if j.Masters, err = c.history.Masters(ctx, j.ID); len(j.Masters) == 0 {
+		return outcome(job.SourceLogs, "", cmp.Or(err, fmt.Errorf("not tried: %s has no containers on record", j.ID)))
+	}
+	master := j.Masters[len(j.Masters)-1].Place
+	_, aggregatedErr := c.fetchLog(ctx, j, master, nil)
+	if err = aggregatedErr; err != nil {
+		nodes, _ := c.nodes(ctx) // its failure is reported under the ResourceManager
+		_, err = c.fetchLog(ctx, j, master, nodes)
+	}
+	if err == nil && errors.Is(aggregatedErr, tasklog.ErrNotAggregated) {
+		return job.Source{Name: job.SourceLogs, Status: job.SourcePartial, Detail: aggregatedErr.Error()}
+	}
+	return outcome(job.SourceLogs, "read the master's log of "+j.ID, err)
 }

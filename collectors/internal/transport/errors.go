@@ -95,7 +95,7 @@ func (e *Error) Error() string {
 
 // whoMay is the next step after a denial.
 func (s *Service) whoMay(base string) string {
-	const lists = "may read a job only as its owner, through its mapreduce.job.acl-view-job, or as an administrator"
+	const lists = "must own the job, be in its mapreduce.job.acl-view-job, or be in mapreduce.cluster.administrators and yarn.admin.acl"
 	switch {
 	case !s.isHadoop():
 		return "ask its administrator for access"
@@ -179,8 +179,9 @@ func (s *Service) refusal(reply *http.Response) *Error {
 		return &Error{Kind: Unauthenticated, detail: s.passwordAdvice(sent != "", reply)}
 	// WebHDFS gives every IOException a 403.
 	case remote.Exception == "IOException", remote.Exception == "RetriableException":
-	// The history server wraps its 401 in a 500.
-	case code == http.StatusUnauthorized, code == http.StatusForbidden, remote.Exception == "WebApplicationException":
+	case remote.Exception == "WebApplicationException": // the history server wraps its 401 in a 500
+		return &Error{Kind: Denied, detail: "by the job's access list"}
+	case code == http.StatusUnauthorized, code == http.StatusForbidden:
 		failure.Kind = Denied
 	}
 	return failure
