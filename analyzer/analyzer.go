@@ -30,8 +30,10 @@ func analyze(j *job.Job, off []string) (Diagnosis, []*cause) {
 	for _, r := range filter(rules, func(r rule) bool { return r.checkRest != nil }) {
 		kept = append(kept, run(r, func() outcome { return r.checkRest(s, kept) })...)
 	}
+	held, wasted := s.tallyMemory(kept)
 	d := conclude(kept, outcomes)
 	d.Job, d.Running, d.Hosts, d.UnexplainedMS = s.summary(), s.running(), s.hostSummaries(), unexplained
+	d.Job.MemoryGBHours, d.Job.WastedGBHours = held, wasted
 	var planWarnings []string
 	if s.hive != nil {
 		s.hive.describe(&d, kept)
@@ -124,5 +126,6 @@ func byRank(a, b *cause) int {
 		}
 		return slices.Index(kinds, c.Kind)
 	}
-	return cmp.Or(cmp.Compare(group(a), group(b)), cmp.Compare(b.weight(), a.weight()))
+	wasted := func(c *cause) float64 { return *cmp.Or(c.WastedGBHours, new(float64)) }
+	return cmp.Or(cmp.Compare(group(a), group(b)), cmp.Compare(wasted(b), wasted(a)), cmp.Compare(b.weight(), a.weight()))
 }

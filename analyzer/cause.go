@@ -25,6 +25,8 @@ type cause struct {
 	fatal bool
 	// lasting marks a cause that is worth knowing even if it cost no time, and is then waste.
 	lasting bool
+	// wastedMBMS is the memory that the fix frees, times how long. It is reported for waste.
+	wastedMBMS float64
 	// granted is what the ledger left of the claims.
 	granted replay.Cause
 }

@@ -50,18 +50,31 @@ func (c settings) memory(stage string) memory {
 	return m
 }
 
+// memory is that of the stage's tasks, which in an uber job is the master's.
+func (st *stage) memory() memory {
+	if st.study.job.Uber {
+		return st.study.conf.masterMemory()
+	}
+	return st.study.conf.memory(st.Name)
+}
+
+// roomMB is the largest heap that the container holds safely.
+func (m memory) roomMB() int64 { return int64(heapShare * float64(m.containerMB)) }
+
 func (c settings) masterMemory() memory {
 	return memory{c.number(masterMemoryKey, defaultContainerMB), heapIn(c[masterOptionsKey]), masterMemoryKey, masterOptionsKey}
 }
 
-func roundUpMB(mb float64) int64 { return int64(math.Ceil(mb/containerStepMB)) * containerStepMB }
+func roundUpMB(mb float64) int64 { return roundUpTo(containerStepMB, mb) }
+
+func roundUpTo(step int64, value float64) int64 { return int64(math.Ceil(value/float64(step))) * step }
 
 // largerHeap is the fix for a full heap: twice as much, in a container that holds it.
 func (c settings) largerHeap(m memory) string {
 	if m.heapMB == 0 {
 		return fmt.Sprintf("Double -Xmx in %s, and keep %s a quarter above it.", m.optionsKey, m.containerKey)
 	}
-	heapMB := max(2*m.heapMB, int64(heapShare*float64(m.containerMB)))
+	heapMB := max(2*m.heapMB, m.roomMB())
 	fix := fmt.Sprintf("Raise the heap from %d MB: -Xmx%dm in %s", m.heapMB, heapMB, m.optionsKey)
 	if needed := roundUpMB(float64(heapMB) / heapShare); needed > m.containerMB {
 		return fix + ", with " + c.set(m.containerKey, needed)

@@ -109,6 +109,7 @@ func TestSavingIsUnknownWhenTimesMakeNoSense(t *testing.T) {
 
 func withReducers(j *job.Job, rowsAndKeys ...[2]int64) *job.Job {
 	mapsEnd := j.FinishMS
+	j.Conf["mapreduce.reduce.memory.mb"] = "64" // so that their wait wastes little
 	for i, load := range rowsAndKeys {
 		// Each starts early, and the first long before the others.
 		a := job.Attempt{State: job.Succeeded, StartMS: mapsEnd - 50_000/int64(i+1), FetchedMS: mapsEnd + 1000, FinishMS: mapsEnd + 1000 + load[0]/10}

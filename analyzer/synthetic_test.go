@@ -68,6 +68,7 @@ func (c cluster) run(tasks []task) *job.Job {
 		a.Measures.Set(job.InputRows, int64(1e6*one(spec.input)))
 		a.Measures.Set(job.InputBytes, int64(1e8*one(spec.input)))
 		a.Measures.Set(job.CPUMS, int64(cpuMS))
+		a.Measures.Set(job.GCMS, int64(cpuMS/100))
 		if !c.noSlices {
 			a.SliceMS = slices.Repeat([]int64{workMS / 12}, 12)
 			a.SliceMS[0] += bootMS

@@ -14,6 +14,8 @@ type trace struct {
 	// frame is the innermost of user code or, if userCode is false, the innermost outside the JDK.
 	frame    string
 	userCode bool
+	// frames are all those outside the JDK, innermost first.
+	frames []string
 }
 
 var (
@@ -53,6 +55,7 @@ func parseTrace(text string) (t trace) {
 	}
 	frames = append(frames, outer...)
 	frames = slices.DeleteFunc(frames, func(frame string) bool { return inPackages(frame, jdkPackages) })
+	t.frames = frames
 	if i := slices.IndexFunc(frames, func(frame string) bool { return !inPackages(frame, frameworkPackages) }); i >= 0 {
 		t.frame, t.userCode = frames[i], true
 	} else if len(frames) > 0 {

@@ -79,7 +79,7 @@ func (st *stage) telling() []*sample {
 	if st.study.job.Uber {
 		return nil
 	}
-	slow := st.where(func(t *sample) bool { return t.slow(st.typical.ms, heavyRatio) })
+	slow := st.where(func(t *sample) bool { return t.slow(st.typical.ms, heavyRatio) || t.slowToShuffle() })
 	for _, d := range st.study.delays {
 		if d.stage == st && d.overtaken {
 			slow = append(slow, d.sample)
