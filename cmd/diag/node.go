@@ -2,14 +2,9 @@ package main
 
 import (
 	"fmt"
-	"math"
 	"os"
-	"path/filepath"
-	"strconv"
-	"strings"
 	"time"
 
-	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"diag/internal/config"
@@ -31,21 +26,12 @@ Each of its flags has a variable, such as DIAG_DATA_DIR.`,
 		Example: fmt.Sprintf("  diag node --listen :%d    let other machines read the samples", node.DefaultPort),
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) (err error) {
-			for _, name := range []string{"listen", "data-dir", "interval", "keep", "max-size"} {
-				if value := os.Getenv(config.Variable(name)); value != "" && !command.Flags().Changed(name) {
-					if err := command.Flags().Set(name, value); err != nil {
-						return usageError("%s: %w", config.Variable(name), err)
-					}
-				}
+			if err := fillFlags(command, func(name string) string { return os.Getenv(config.Variable(name)) }); err != nil {
+				return err
 			}
-			if options.Keep, err = parseKeep(keep); err != nil {
-				return usageError("--keep %q is not a time such as 7d or 36h", keep)
+			if options.Keep, options.MaxSize, err = parseLimits(keep, maxSize); err != nil {
+				return err
 			}
-			size, err := humanize.ParseBytes(maxSize)
-			if err != nil || size > math.MaxInt64/2 {
-				return usageError("--max-size %q is not a size such as 256MiB", maxSize)
-			}
-			options.MaxSize = int64(size)
 			if err := options.Validate(); err != nil {
 				return exitError{exitUsage, err}
 			}
@@ -55,25 +41,9 @@ Each of its flags has a variable, such as DIAG_DATA_DIR.`,
 	}
 	flags := command.Flags()
 	flags.StringVar(&options.Listen, "listen", fmt.Sprintf("127.0.0.1:%d", node.DefaultPort), "the `ADDRESS` to serve on")
-	flags.StringVar(&options.DataDir, "data-dir", samplesFolder(), "the `FOLDER` for the samples")
+	flags.StringVar(&options.DataDir, "data-dir", dataFolder("node"), "the `FOLDER` for the samples")
 	flags.DurationVar(&options.Interval, "interval", 10*time.Second, "the `TIME` that each sample covers")
 	flags.StringVar(&keep, "keep", "7d", "the `TIME` for which samples are kept")
 	flags.StringVar(&maxSize, "max-size", "256MiB", "the `SIZE` at which the oldest samples are dropped early")
 	return command
-}
-
-// parseKeep adds whole days to Go's durations.
-func parseKeep(text string) (time.Duration, error) {
-	if number, ok := strings.CutSuffix(text, "d"); ok {
-		days, err := strconv.ParseUint(number, 10, 16)
-		return time.Duration(days) * 24 * time.Hour, err
-	}
-	return time.ParseDuration(text)
-}
-
-func samplesFolder() string {
-	if home, err := os.UserHomeDir(); err == nil && os.Geteuid() != 0 {
-		return filepath.Join(home, ".local", "state", "diag", "node")
-	}
-	return "/var/lib/diag/node"
 }

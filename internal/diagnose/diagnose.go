@@ -24,6 +24,8 @@ const maxJobs = 300
 type Options struct {
 	// KeepRows leaves in the rows that exceptions quote.
 	KeepRows bool
+	// OmitSQL leaves out the text of queries.
+	OmitSQL bool
 	// RulesOff are the ids of the rules not to run.
 	RulesOff []string
 }
@@ -89,13 +91,17 @@ func Load(path string, zone *time.Location) ([]*job.Job, error) {
 	return []*job.Job{j}, nil
 }
 
-func (o Options) mask(j *job.Job) {
+// Mask removes from a job, in place, what may not be shown.
+func (o Options) Mask(j *job.Job) {
+	if o.OmitSQL {
+		mask.SQL(j)
+	}
 	mask.Job(j, mask.Options{KeepSetting: analyzer.UsesSetting, KeepRows: o.KeepRows})
 }
 
 // Judge masks the evidence in place and analyzes it.
 func Judge(j *job.Job, options Options) Result {
-	options.mask(j)
+	options.Mask(j)
 	d := analyzer.Analyze(j, options.RulesOff...)
 	if !options.KeepRows {
 		mask.HotKeys(j) // the report names the key, which is the point of it; a bundle travels further
@@ -106,7 +112,7 @@ func Judge(j *job.Job, options Options) Result {
 // JudgeTimeline masks the jobs in place and analyzes them together.
 func JudgeTimeline(jobs []*job.Job, options Options) analyzer.Diagnosis {
 	for _, j := range jobs {
-		options.mask(j)
+		options.Mask(j)
 	}
 	return analyzer.AnalyzeTimeline(jobs, options.RulesOff...)
 }
@@ -119,7 +125,7 @@ func JudgePlan(q job.Query, options Options) (analyzer.Diagnosis, error) {
 
 // Compare masks two runs in place and sets them side by side.
 func Compare(a, b *job.Job, options Options) analyzer.Comparison {
-	options.mask(a)
-	options.mask(b)
+	options.Mask(a)
+	options.Mask(b)
 	return analyzer.Compare(a, b, options.RulesOff...)
 }

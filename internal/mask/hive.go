@@ -51,3 +51,13 @@ func HotKeys(j *job.Job) {
 		}
 	}
 }
+
+// SQL removes a job's query. Engines name jobs after their SQL, so a name stays only where the conf shows that it is none.
+func SQL(j *job.Job) {
+	if j.Query != nil {
+		j.Query.SQL, j.Query.Plan = "", ""
+	}
+	if j.Query != nil || j.Conf == nil {
+		j.Name = ""
+	}
+}

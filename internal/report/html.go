@@ -35,9 +35,9 @@ var htmlTemplates = sync.OnceValue(func() *template.Template {
 	}).ParseFS(htmlFiles, "html/*.tmpl"))
 })
 
-// Job writes a job's diagnosis. As HTML it has pictures too, drawn from the evidence.
+// Job writes a job's diagnosis. As HTML it has pictures too, drawn from the evidence if that is given.
 func (w Writer) Job(d analyzer.Diagnosis, j *job.Job) error {
-	if w.Format == HTML {
+	if w.Format == HTML && j != nil {
 		w.pictures = picture.Draw(d, j)
 		d.Operators = nil // their picture replaces their table
 	}
@@ -64,7 +64,13 @@ type htmlBlock struct {
 
 var moodClasses = map[mood]string{neutral: "neutral", good: "good", doubtful: "doubtful", bad: "bad"}
 
-func writeHTML(out io.Writer, layout func(page), pictures *picture.Set) error {
+// Link leads to another page.
+type Link struct{ Text, URL string }
+
+// Style is the CSS that other pages share with a report.
+func Style() string { return pageCSS }
+
+func (w Writer) writeHTML(layout func(page)) error {
 	p := &htmlPage{}
 	layout(p)
 	title, style := "diag", Plain(pageCSS+picturesCSS)
@@ -79,11 +85,11 @@ func writeHTML(out io.Writer, layout func(page), pictures *picture.Set) error {
 	var text strings.Builder
 	if err := htmlTemplates().ExecuteTemplate(&text, "page", map[string]any{
 		"Title": title, "Style": template.CSS(style), "StyleHash": base64.StdEncoding.EncodeToString(hash[:]),
-		"Verdict": p.sections[:rest], "Pictures": pictures, "Rest": p.sections[rest:],
+		"Verdict": p.sections[:rest], "Pictures": w.pictures, "Links": w.Links, "Rest": p.sections[rest:],
 	}); err != nil {
 		return err
 	}
-	_, err := io.WriteString(out, Plain(text.String())) // once for the whole page, so that no field can be missed
+	_, err := io.WriteString(w.Out, Plain(text.String())) // once for the whole page, so that no field can be missed
 	return err
 }
 

@@ -32,6 +32,8 @@ type Writer struct {
 	Format Format
 	// Color allows colour in text.
 	Color bool
+	// Links head an HTML page.
+	Links []Link
 	// pictures go on an HTML page, between the findings and the rest.
 	pictures *picture.Set
 }
@@ -71,9 +73,9 @@ func (w Writer) write(value any, layout func(page)) error {
 	} = &textPage{color: w.Color}
 	switch w.Format {
 	case JSON:
-		return writeJSON(w.Out, value)
+		return WriteJSON(w.Out, value)
 	case HTML:
-		return writeHTML(w.Out, layout, w.pictures)
+		return w.writeHTML(layout)
 	case Markdown:
 		p = &markdownPage{}
 	}
@@ -110,7 +112,8 @@ func Plain(text string) string {
 // oneLine is Plain for text that must not start a line of its own.
 func oneLine(text string) string { return Plain(strings.ReplaceAll(text, "\n", " ")) }
 
-func writeJSON(out io.Writer, value any) error {
+// WriteJSON writes a value in which no character can act on a terminal.
+func WriteJSON(out io.Writer, value any) error {
 	var data bytes.Buffer
 	encoder := json.NewEncoder(&data)
 	encoder.SetIndent("", "  ")

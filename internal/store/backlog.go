@@ -96,7 +96,9 @@ func (s *Store) GiveUp(ctx context.Context, e Entry) error {
 	})
 }
 
-func (t *tx) leaveBacklog(key int64) bool { return t.exec("DELETE FROM backlog WHERE job = ?", key) > 0 }
+func (t *tx) leaveBacklog(key int64) bool {
+	return t.exec("DELETE FROM backlog WHERE job = ?", key) > 0
+}
 
 // Gap is a time in which jobs may have ended that Hadoop no longer listed when the agent came to ask.
 type Gap struct {
@@ -133,4 +135,11 @@ func (s *Store) Listed(ctx context.Context, cluster string, until time.Time, gap
 		t.exec("INSERT OR REPLACE INTO clusters VALUES (?, ?)", cluster, until.UnixMilli())
 		t.exec("INSERT OR REPLACE INTO gaps SELECT ?1, ?2, ?3 WHERE ?3 > ?2", cluster, gap.FromMS, gap.ToMS)
 	})
+}
+
+// Outline is the job as it was listed.
+func (p Pending) Outline() *job.Job {
+	j := &job.Job{ID: p.ID, Name: p.Name, User: p.User, Queue: p.Queue, Engine: p.Engine, State: p.State, Diagnostics: p.Diagnostics, SubmitMS: p.SubmitMS, FinishMS: p.FinishMS}
+	j.Note(job.SourceResourceManager, job.SourcePartial, "it has forgotten the job, and this is what it had listed")
+	return j
 }

@@ -48,7 +48,7 @@ func (s *Store) Commit(ctx context.Context, waiting Entry, r Report) (stored boo
 	diagnosis = packer().EncodeAll(diagnosis, nil)
 	err = s.write(ctx, func(t *tx) {
 		if stored = t.leaveBacklog(e.Key); stored {
-			t.put(e, terms(e, &r))
+			t.put(e, terms(e, &r.Diagnosis))
 			t.exec("INSERT INTO reports VALUES (?, ?, ?, ?)", e.Key, string(run), diagnosis, evidence.Bytes())
 			t.countHosts(e, record.LagMS)
 			t.rankSeries(e.Series)

@@ -45,12 +45,19 @@ func (s *Store) Retain(ctx context.Context, limits Limits, now time.Time) (remov
 			break
 		}
 	}
+	clusters, err := rows(ctx, s.reader, only[string], "SELECT cluster FROM clusters")
+	if err != nil {
+		return removed, err
+	}
 	return removed, s.write(ctx, func(t *tx) {
-		const known = " WHERE cluster IN (SELECT cluster FROM clusters) AND "
-		const margin = 24 * time.Hour
-		t.exec("DELETE FROM dropped"+known+"key < ?", keyAt(ago(limits.Listable+margin)))
-		t.exec("DELETE FROM host_hours"+known+"hour < ?", ago(keepHosts)/hourMS)
-		t.exec("DELETE FROM lags"+known+"hour < ?", ago(keepHosts)/hourMS)
+		for _, cluster := range clusters {
+			// The agent looks back from the earliest of these.
+			anchorMS := t.number(`SELECT min(?2, listed_ms, coalesce((SELECT max(key) FROM jobs WHERE cluster = ?1), (SELECT max(key) FROM dropped WHERE cluster = ?1)) >> ?3)
+				FROM clusters WHERE cluster = ?1`, cluster, now.UnixMilli(), keyShift)
+			t.exec("DELETE FROM dropped WHERE cluster = ? AND key < ?", cluster, keyAt(anchorMS-(limits.Listable+24*time.Hour).Milliseconds()))
+			t.exec("DELETE FROM host_hours WHERE cluster = ? AND hour < ?", cluster, ago(keepHosts)/hourMS)
+			t.exec("DELETE FROM lags WHERE cluster = ? AND hour < ?", cluster, ago(keepHosts)/hourMS)
+		}
 		t.exec("DELETE FROM gaps WHERE to_ms < ?", ago(limits.Keep))
 		// Free pages are used again, so only those past the limit go back to the file system.
 		for n := t.number("SELECT min(freelist_count, page_count - ? / page_size) FROM pragma_page_count, pragma_freelist_count, pragma_page_size", limits.MaxBytes); n > 0; n-- {

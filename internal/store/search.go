@@ -52,12 +52,12 @@ func facet(name string, value any) string {
 
 func magnitude(lostMS int64) int { return min(bits.Len64(uint64(lostMS)), maxMagnitude) }
 
-// termSet is the words that find a job. The report may be nil, or have no evidence.
-func termSet(e Entry, r *Report) map[string]bool {
+// termSet is the words that find a job. The diagnosis may be nil.
+func termSet(e Entry, d *analyzer.Diagnosis) map[string]bool {
 	set := map[string]bool{}
 	text := e.Name + " " + e.User + " " + e.Queue
-	if r != nil && r.Diagnosis.Query != nil {
-		text += " " + r.Diagnosis.Query.SQL[:min(len(r.Diagnosis.Query.SQL), maxSQLBytes)]
+	if d != nil && d.Query != nil {
+		text += " " + d.Query.SQL[:min(len(d.Query.SQL), maxSQLBytes)]
 	}
 	for _, word := range words(text) {
 		if len(set) < maxWords {
@@ -67,10 +67,10 @@ func termSet(e Entry, r *Report) map[string]bool {
 	for name, value := range map[string]any{"cluster": e.Cluster, "user": e.User, "queue": e.Queue, "state": e.State, "verdict": e.Verdict, "lost": magnitude(e.LostMS)} {
 		set[facet(name, value)] = true
 	}
-	if r == nil {
+	if d == nil {
 		return set
 	}
-	for _, f := range r.Diagnosis.Findings {
+	for _, f := range d.Findings {
 		if f.Confidence != analyzer.Possible {
 			set[facet("rule", f.Rule)] = true
 			for _, host := range f.Subject.Hosts {
@@ -81,8 +81,8 @@ func termSet(e Entry, r *Report) map[string]bool {
 	return set
 }
 
-func terms(e Entry, r *Report) string {
-	return strings.Join(slices.Sorted(maps.Keys(termSet(e, r))), " ")
+func terms(e Entry, d *analyzer.Diagnosis) string {
+	return strings.Join(slices.Sorted(maps.Keys(termSet(e, d))), " ")
 }
 
 // split returns the id that the filter names, or else the words that it asks for.
@@ -104,7 +104,7 @@ func (f Filter) Matches(e Entry, d *analyzer.Diagnosis) bool {
 	if len(wanted) == 0 {
 		return id == "" || id == e.ID
 	}
-	have := termSet(e, &Report{Diagnosis: *cmp.Or(d, &analyzer.Diagnosis{})})
+	have := termSet(e, d)
 	return !slices.ContainsFunc(wanted, func(word string) bool { return !have[word] })
 }
 

@@ -1,0 +1,108 @@
+// Package poll finds a cluster's jobs, watches those that run, and diagnoses each once when it has ended.
+package poll
+
+import (
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"diag/analyzer"
+	"diag/collectors"
+	"diag/internal/diagnose"
+	"diag/internal/mask"
+	"diag/internal/store"
+	"diag/job"
+)
+
+// The tasks whose health is tracked.
+const (
+	Discover = "discover"
+	CatchUp  = "catch-up"
+	Read     = "read"
+	Watch    = "watch"
+	Retain   = "retain"
+)
+
+// Tasks lists them.
+var Tasks = []string{Discover, CatchUp, Read, Watch, Retain}
+
+// Observer is told what happens, from any goroutine.
+type Observer interface {
+	// Diagnosed and Unreadable are called once for a job, after it has been stored.
+	Diagnosed(cluster string, d analyzer.Diagnosis)
+	Unreadable(cluster string)
+	Requested(cluster, source string, took time.Duration, failed bool)
+	Ran(cluster, task string, failed bool)
+}
+
+// Options are all required.
+type Options struct {
+	Name   string
+	Hadoop collectors.Cluster
+	Judge  diagnose.Options
+	// Poll is the time between two listings, and CatchUp how far back jobs are looked for.
+	Poll, CatchUp time.Duration
+	Store         *store.Store
+	Observer      Observer
+	Log           *slog.Logger
+	Now           func() time.Time
+}
+
+// Cluster is the agent's work on one cluster. Its methods may run beside each other, but not beside themselves.
+type Cluster struct {
+	Options
+	client *collectors.Client
+	// found wakes the reader.
+	found chan struct{}
+	// historyFailures counts the history server's failed requests.
+	historyFailures atomic.Int64
+	hostRecords     hostRecords
+
+	mu      sync.Mutex
+	sources []*source
+	live    map[string]*watched
+	// failures has the last error of each task that is failing.
+	failures map[string]string
+}
+
+// New opens no connection.
+func New(options Options) *Cluster {
+	c := &Cluster{Options: options, found: make(chan struct{}, 1), failures: map[string]string{}}
+	c.Log = c.Log.With("cluster", c.Name)
+	c.Hadoop.Agent = nil
+	c.Hadoop.Observe = func(source string, took time.Duration, failed bool) {
+		if failed && source == job.SourceHistoryServer {
+			c.historyFailures.Add(1)
+		}
+		c.Observer.Requested(c.Name, source, took, failed)
+	}
+	c.client = collectors.NewClient(c.Hadoop)
+	if len(c.Hadoop.ResourceManager) > 0 {
+		c.sources = append(c.sources, &source{name: job.SourceResourceManager})
+	}
+	if len(c.Hadoop.HistoryServer) > 0 {
+		c.sources = append(c.sources, &source{name: job.SourceHistoryServer})
+	}
+	return c
+}
+
+// Close drops idle connections.
+func (c *Cluster) Close() { c.client.Close() }
+
+// Ran records how a task went. Only the start and the end of trouble are logged.
+func (c *Cluster) Ran(task string, err error) {
+	c.Observer.Ran(c.Name, task, err != nil)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	_, failing := c.failures[task]
+	if err != nil {
+		if c.failures[task] = worded(err); !failing {
+			c.Log.Error("a task is failing", "task", task, "error", c.failures[task])
+		}
+	} else if delete(c.failures, task); failing {
+		c.Log.Info("a task works again", "task", task)
+	}
+}
+
+func worded(err error) string { return mask.Secrets(err.Error()) }

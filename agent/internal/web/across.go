@@ -1,0 +1,147 @@
+package web
+
+import (
+	"cmp"
+	"net/http"
+	"slices"
+	"strconv"
+	"time"
+
+	"diag/analyzer"
+	"diag/internal/human"
+	"diag/internal/store"
+)
+
+const maxHostWindow = 24 * time.Hour
+
+// Run is a job with the figures by which its runs are compared.
+type Run struct {
+	Job
+	QueueMS    *int64 `json:"queue_ms"`
+	InputRows  *int64 `json:"input_rows"`
+	InputBytes *int64 `json:"input_bytes"`
+	Tasks      *int64 `json:"tasks"`
+	CPUMS      *int64 `json:"cpu_ms"`
+}
+
+// History is a page of one job's runs, newest first.
+type History struct {
+	Schema int    `json:"schema"`
+	Runs   []Run  `json:"runs"`
+	Next   string `json:"next"`
+}
+
+// LongestMS scales the bars.
+func (h History) LongestMS() (ms int64) {
+	for _, run := range h.Runs {
+		ms = max(ms, *cmp.Or(run.ElapsedMS, &ms))
+	}
+	return ms
+}
+
+func (s Site) history(r *http.Request) (any, error) {
+	key, keyErr := before(r)
+	n, limitErr := limit(r)
+	if err := cmp.Or(keyErr, limitErr); err != nil {
+		return nil, err
+	}
+	runs, err := s.Store.Runs(r.Context(), r.PathValue("series"), "", key, n+1)
+	if err != nil {
+		return nil, err
+	} else if len(runs) == 0 {
+		return nil, notFound("the agent has no runs of that job")
+	}
+	h := History{Schema: Schema}
+	if len(runs) > n {
+		runs, h.Next = runs[:n], strconv.FormatInt(runs[n-1].Key, 10)
+	}
+	for _, past := range runs {
+		run := past.Run
+		h.Runs = append(h.Runs, Run{jobOf(past.Entry), known(run.QueueMS), known(run.InputRows), known(run.InputBytes), known(run.Tasks), known(run.CPUMS)})
+	}
+	return h, nil
+}
+
+// RecurringJob is a job that loses time run after run.
+type RecurringJob struct {
+	// Typical is the middle one, by time lost, of its last three runs.
+	Typical Job `json:"typical"`
+	// Runs counts those in the week up to its last, and SavingMS is the typical run's loss in all of them.
+	Runs     int64 `json:"runs"`
+	SavingMS int64 `json:"saving_ms"`
+}
+
+// Recurring lists the jobs of the last week whose fix would save most.
+type Recurring struct {
+	Schema int            `json:"schema"`
+	Jobs   []RecurringJob `json:"jobs"`
+}
+
+func (s Site) recurring(r *http.Request) (any, error) {
+	_, clusterErr := s.chosen(r)
+	n, limitErr := limit(r)
+	if err := cmp.Or(clusterErr, limitErr); err != nil {
+		return nil, err
+	}
+	found, err := s.Store.Recurring(r.Context(), r.FormValue("cluster"), s.Now().Add(-store.Week).UnixMilli(), n)
+	list := Recurring{Schema, []RecurringJob{}}
+	for _, series := range found {
+		list.Jobs = append(list.Jobs, RecurringJob{jobOf(series.Entry), series.Runs, series.SavingMS})
+	}
+	return list, err
+}
+
+// Host is how a worker served the jobs that had tasks to compare it by.
+type Host struct {
+	Cluster string `json:"cluster"`
+	Name    string `json:"name"`
+	// Jobs ran on it, and the tasks of Slowed of them lagged there by LagMS in all. Unrelated counts one job's runs as one.
+	Jobs      int   `json:"jobs"`
+	Slowed    int   `json:"slowed"`
+	Unrelated int   `json:"unrelated"`
+	LagMS     int64 `json:"lag_ms"`
+	// PeerJobs and PeerSlowed are summed over the other workers.
+	PeerJobs   int `json:"peer_jobs"`
+	PeerSlowed int `json:"peer_slowed"`
+	// Suspect says that it slowed unrelated jobs far more often than they did, beyond luck.
+	Suspect bool `json:"suspect"`
+}
+
+// Hosts lists workers, the worst first.
+type Hosts struct {
+	Schema int `json:"schema"`
+	// SinceMS is a whole hour. Matched is how many workers there are, before the limit.
+	SinceMS int64  `json:"since_ms"`
+	Matched int    `json:"matched"`
+	Hosts   []Host `json:"hosts"`
+}
+
+func (s Site) hosts(r *http.Request) (any, error) {
+	clusters, clusterErr := s.chosen(r)
+	n, limitErr := limit(r)
+	if err := cmp.Or(clusterErr, limitErr); err != nil {
+		return nil, err
+	}
+	window, err := human.ParseDuration(cmp.Or(r.FormValue("since"), store.HostWindow.String()))
+	if err != nil || window > maxHostWindow {
+		return nil, badRequest("since must be a time of at most 24h")
+	}
+	since := s.Now().Add(-window).Truncate(time.Hour)
+	var suspects, others []Host
+	for _, c := range clusters {
+		hosts, err := s.Store.Hosts(r.Context(), c.Name, since, s.Now().Add(time.Hour))
+		if err != nil {
+			return nil, err
+		}
+		for _, h := range hosts {
+			if host := (Host{c.Name, h.Name, h.Jobs, h.Slowed, h.Unrelated, h.LagMS, h.PeerJobs, h.PeerSlowed, analyzer.SlowsMany(h.HostRecord)}); host.Suspect {
+				suspects = append(suspects, host)
+			} else {
+				others = append(others, host)
+			}
+		}
+	}
+	slices.SortStableFunc(others, func(a, b Host) int { return b.Unrelated - a.Unrelated })
+	all := append(append([]Host{}, suspects...), others...)
+	return Hosts{Schema, since.UnixMilli(), len(all), all[:min(len(all), n)]}, nil
+}

@@ -1,0 +1,119 @@
+package web
+
+import (
+	"crypto/sha256"
+	"embed"
+	"encoding/base64"
+	"fmt"
+	"html/template"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync"
+	"time"
+
+	"diag/analyzer"
+	"diag/internal/human"
+	"diag/internal/report"
+	"diag/job"
+)
+
+var (
+	//go:embed pages/*.tmpl
+	pageFiles embed.FS
+	//go:embed pages/site.css
+	siteCSS string
+)
+
+var sections = []report.Link{{Text: "Jobs", URL: "./"}, {Text: "Recurring", URL: "recurring"}, {Text: "Hosts", URL: "hosts"}, {Text: "State", URL: "state"}}
+
+// orBlank words a number that may be unknown.
+func orBlank(word func(int64) string) func(*int64) string {
+	return func(n *int64) string {
+		if n == nil {
+			return ""
+		}
+		return word(*n)
+	}
+}
+
+var templates = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("").Funcs(template.FuncMap{
+		"time":     orBlank(func(ms int64) string { return time.UnixMilli(ms).Format("Jan 02 15:04") }),
+		"duration": orBlank(human.Duration[int64]),
+		"count":    orBlank(human.Count[int64]),
+		"bytes":    orBlank(human.Bytes[int64]),
+		"known":    known,
+		"clip":     human.Clip,
+		"percent":  func(part, whole int) string { return human.Percent(float64(part) / float64(max(whole, 1))) },
+		"rules":    analyzer.Rules,
+		"states": func() []job.State {
+			return []job.State{job.Running, job.Accepted, job.Succeeded, job.Failed, job.Killed}
+		},
+		"verdicts": func() []analyzer.Verdict { return verdicts },
+		"same":     func(text string, value any) bool { return strings.EqualFold(text, fmt.Sprint(value)) },
+	}).ParseFS(pageFiles, "pages/*.tmpl"))
+})
+
+// page is what a template is given.
+type page struct {
+	// Value is what the API answers with.
+	Value any
+	Query url.Values
+	// Root leads to the first page. Links are relative, so that the site works under any prefix.
+	Root, Name, Zone string
+	Links            []report.Link
+	// Clusters are named only where there are several.
+	Clusters []string
+	Style    template.CSS
+}
+
+// With is the page's own address with one parameter changed, from the start of the list.
+func (p page) With(name, value string) string {
+	query := url.Values{}
+	for key := range p.Query {
+		if key != "before" && p.Query.Get(key) != "" {
+			query.Set(key, p.Query.Get(key))
+		}
+	}
+	query.Set(name, value)
+	return "?" + query.Encode()
+}
+
+// Of is the same page with another value, for a template of a part.
+func (p page) Of(value any) page {
+	p.Value = value
+	return p
+}
+
+func root(r *http.Request) string {
+	return strings.Repeat("../", strings.Count(r.URL.EscapedPath(), "/")-1)
+}
+
+func links(r *http.Request) (all []report.Link) {
+	for _, section := range sections {
+		all = append(all, report.Link{Text: section.Text, URL: root(r) + section.URL})
+	}
+	return all
+}
+
+func (s Site) render(w http.ResponseWriter, r *http.Request, status int, name string, value any) {
+	style := report.Style() + siteCSS
+	p := page{Value: value, Query: r.URL.Query(), Root: root(r), Name: name, Zone: s.Now().Format("MST"), Links: links(r), Style: template.CSS(style)}
+	for _, c := range s.Clusters {
+		if len(s.Clusters) > 1 {
+			p.Clusters = append(p.Clusters, c.Name)
+		}
+	}
+	var text strings.Builder
+	if err := templates().ExecuteTemplate(&text, name, p); err != nil {
+		http.Error(w, err.Error(), http.StatusInternalServerError)
+		return
+	}
+	hash := sha256.Sum256([]byte(style))
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	w.Header().Set("Content-Security-Policy", "default-src 'none'; style-src 'sha256-"+base64.StdEncoding.EncodeToString(hash[:])+"'; base-uri 'none'; form-action 'self'")
+	w.WriteHeader(status)
+	_, _ = io.WriteString(w, report.Plain(text.String())) // the client has gone
+}

@@ -1,0 +1,123 @@
+package web
+
+import (
+	"bytes"
+	"encoding/json"
+	"net/http"
+	"net/url"
+
+	"diag/agent/internal/poll"
+	"diag/analyzer"
+	"diag/internal/report"
+	"diag/internal/store"
+	"diag/job"
+)
+
+// find returns the job that a request names, if it has a diagnosis. Only for a live one is that filled in.
+func (s Site) find(r *http.Request) (poll.Live, error) {
+	id, err := job.ParseID(r.PathValue("id"))
+	if err != nil {
+		return poll.Live{}, badRequest("%w", err)
+	}
+	clusters, err := s.chosen(r)
+	if err != nil {
+		return poll.Live{}, err
+	}
+	stored, err := s.Store.Find(r.Context(), r.FormValue("cluster"), id)
+	switch {
+	case err != nil:
+		return poll.Live{}, err
+	case stored == nil:
+		return findLive(clusters, id)
+	case stored.Verdict == store.Unreadable:
+		return poll.Live{}, notFound("%s cannot be read: %s", id, stored.Reason)
+	case stored.Verdict == store.Waiting && stored.Reason != "":
+		return poll.Live{}, notFound("%s will be tried again: %s", id, stored.Reason)
+	case stored.Verdict == store.Waiting:
+		return poll.Live{}, notFound("%s has ended, and waits for its turn to be read", id)
+	}
+	return poll.Live{Entry: *stored}, nil
+}
+
+func findLive(clusters []*poll.Cluster, id string) (poll.Live, error) {
+	for _, c := range clusters {
+		for _, live := range c.Live() {
+			if live.ID == id && live.Diagnosis == nil {
+				return live, notFound("%s has not ended, and has not been looked at yet; `diag job %[1]s` does so now", id)
+			} else if live.ID == id {
+				return live, nil
+			}
+		}
+	}
+	return poll.Live{}, notFound("the agent does not have %s: it is older than what is kept, or on another cluster, or has not been listed yet", id)
+}
+
+// diagnosis answers with a stored one as it is, so that no field is lost to a later release's types.
+func (s Site) diagnosis(w http.ResponseWriter, r *http.Request) error {
+	found, err := s.find(r)
+	var value any = found.Diagnosis
+	if err == nil && found.Diagnosis == nil {
+		var text json.RawMessage
+		text, err = s.Store.Diagnosis(r.Context(), found.Key)
+		value = text
+	}
+	if err == nil {
+		s.answer(w, r, http.StatusOK, "", value)
+	}
+	return err
+}
+
+func (s Site) bundle(w http.ResponseWriter, r *http.Request) error {
+	found, err := s.find(r)
+	if err != nil {
+		return err
+	}
+	if found.Diagnosis != nil {
+		return notFound("%s has not ended; `diag job %[1]s --save FILE` saves it as it is now", found.ID)
+	}
+	bundle, err := s.Store.Bundle(r.Context(), found.Key)
+	if err == nil {
+		w.Header().Set("Content-Type", "application/gzip")
+		w.Header().Set("Content-Disposition", "attachment; filename="+found.ID+".diag")
+		_, _ = w.Write(bundle) // the client has gone
+	}
+	return err
+}
+
+func (s Site) reportPage(w http.ResponseWriter, r *http.Request) error {
+	found, err := s.find(r)
+	if err != nil {
+		return err
+	}
+	writer := report.Writer{Out: w, Format: report.HTML, Links: links(r)}
+	link := func(text, path string) {
+		writer.Links = append(writer.Links, report.Link{Text: text, URL: root(r) + path + "?" + url.Values{"cluster": {found.Cluster}}.Encode()})
+	}
+	if found.Series != "" {
+		link("This job's history", "history/"+found.Series)
+	}
+	link("JSON", apiRoot[1:]+"/jobs/"+found.ID)
+	var evidence *job.Job
+	if found.Diagnosis == nil {
+		link("Bundle", apiRoot[1:]+"/jobs/"+found.ID+"/bundle")
+		if found.Diagnosis, evidence, err = s.stored(r, found.Key); err != nil {
+			return err
+		}
+	}
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	return writer.Job(*found.Diagnosis, evidence)
+}
+
+func (s Site) stored(r *http.Request, key int64) (d *analyzer.Diagnosis, evidence *job.Job, err error) {
+	data, err := s.Store.Diagnosis(r.Context(), key)
+	if err == nil {
+		err = json.Unmarshal(data, &d)
+	}
+	if err == nil {
+		data, err = s.Store.Bundle(r.Context(), key)
+	}
+	if err == nil {
+		evidence, err = job.ReadBundle(bytes.NewReader(data))
+	}
+	return d, evidence, err
+}

@@ -1,0 +1,103 @@
+package agent
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"os"
+	"time"
+	"unicode/utf8"
+
+	toolkit "github.com/prometheus/exporter-toolkit/web"
+	"go.yaml.in/yaml/v3"
+
+	"diag/collectors"
+)
+
+const (
+	minPoll = 100 * time.Millisecond
+	maxPoll = 30 * time.Minute
+	minKeep = time.Hour
+	minSize = 1 << 20
+)
+
+// Cluster is one whose jobs are diagnosed.
+type Cluster struct {
+	// Name is stored with each job, and labels the metrics.
+	Name   string
+	Hadoop collectors.Cluster
+	// RulesOff are the ids of the rules not to run.
+	RulesOff []string
+}
+
+// Options are an agent's settings, each as the flag of that name has it.
+type Options struct {
+	Clusters                            []Cluster
+	Listen, DataDir, WebConfig          string
+	Poll, CatchUp, Keep                 time.Duration
+	MaxSize                             int64
+	AllowAnonymous, OmitSQL, SampleHost bool
+	// Version is shown in the metrics and on the page of the agent's state.
+	Version string
+	// Log is slog's default unless set.
+	Log *slog.Logger
+}
+
+// Validate reports a setting that cannot work, or that would show users' jobs to strangers unasked.
+func (o Options) Validate() error {
+	host, _, err := net.SplitHostPort(o.Listen)
+	switch {
+	case err != nil:
+		return fmt.Errorf("--listen needs a port, as in 127.0.0.1:9748: %w", err)
+	case o.DataDir == "":
+		return errors.New("--data-dir must name a folder")
+	case o.Poll < minPoll || o.Poll > maxPoll:
+		return fmt.Errorf("--poll must be from %v to %v", minPoll, maxPoll)
+	case o.Keep < minKeep:
+		return errors.New("--keep must be at least 1h")
+	case o.MaxSize < minSize:
+		return errors.New("--max-size must be at least 1MiB")
+	case len(o.Clusters) == 0:
+		return errors.New("no cluster is configured")
+	}
+	names := map[string]bool{}
+	for _, c := range o.Clusters {
+		if c.Name == "" || names[c.Name] || !utf8.ValidString(c.Name) {
+			return errors.New("each cluster needs a name of its own")
+		}
+		if names[c.Name] = true; len(c.Hadoop.ResourceManager)+len(c.Hadoop.HistoryServer) == 0 {
+			return fmt.Errorf("no address is known for the cluster %s: set HADOOP_CONF_DIR to its conf folder, or give --jhs URL and --rm URL", c.Name)
+		}
+	}
+	guarded, err := o.authenticates()
+	if err != nil {
+		return fmt.Errorf("--web-config %s: %w", o.WebConfig, err)
+	}
+	if !guarded && !o.AllowAnonymous && host != "localhost" && !net.ParseIP(host).IsLoopback() {
+		return fmt.Errorf("anyone who can reach %s would see every user's jobs and SQL. Give --web-config a file with passwords or "+
+			"client certificates, or accept that with --allow-anonymous; --omit-sql leaves out the SQL", o.Listen)
+	}
+	return nil
+}
+
+// authenticates reports whether the web config admits only those with a password or a certificate.
+func (o Options) authenticates() (bool, error) {
+	if o.WebConfig == "" {
+		return false, nil
+	}
+	if err := toolkit.Validate(o.WebConfig); err != nil {
+		return false, err
+	}
+	text, err := os.ReadFile(o.WebConfig)
+	var config struct {
+		Users map[string]string `yaml:"basic_auth_users"`
+		TLS   struct {
+			ClientAuth string `yaml:"client_auth_type"`
+		} `yaml:"tls_server_config"`
+	}
+	if err == nil {
+		err = yaml.Unmarshal(text, &config)
+	}
+	return len(config.Users) > 0 || config.TLS.ClientAuth == "RequireAndVerifyClientCert", err
+}
