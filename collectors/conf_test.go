@@ -15,11 +15,13 @@ import (
 func TestAddressesComeFromHadoopsConf(t *testing.T) {
 	for settings, want := range map[string]string{
 		"": "",
-		"yarn.resourcemanager.hostname=rm mapreduce.jobhistory.address=jh:10020 fs.defaultFS=hdfs://nn:8020":                     "http://rm:8088 http://jh:19888 http://nn:9870 http://nn:50070",
-		"yarn.resourcemanager.hostname=rm yarn.resourcemanager.webapp.address=${yarn.resourcemanager.hostname}:81":               "http://rm:81",
-		"mapreduce.jobhistory.webapp.address=0.0.0.0:82 mapreduce.jobhistory.address=jh:10020 fs.defaultFS=s3a://bucket":         "http://jh:82",
-		"yarn.http.policy=HTTPS_ONLY yarn.resourcemanager.hostname=rm":                                                           "https://rm:8090",
-		"fs.defaultFS=hdfs://dw dfs.ha.namenodes.dw=a,b dfs.namenode.http-address.dw.a=n1:1 dfs.namenode.http-address.dw.b=n2:2": "http://n1:1 http://n2:2",
+		"yarn.resourcemanager.hostname=rm mapreduce.jobhistory.address=jh:10020 fs.defaultFS=hdfs://nn:8020":                                       "http://rm:8088 http://jh:19888 http://nn:9870 http://nn:50070",
+		"yarn.resourcemanager.hostname=rm yarn.resourcemanager.webapp.address=${yarn.resourcemanager.hostname}:81":                                 "http://rm:81",
+		"mapreduce.jobhistory.webapp.address=0.0.0.0:82 mapreduce.jobhistory.address=jh:10020 fs.defaultFS=s3a://bucket":                           "http://jh:82",
+		"yarn.http.policy=https_only yarn.web-proxy.address=proxy:9046":                                                                            "https://proxy:9046",
+		"mapreduce.jobhistory.http.policy=HTTPS_ONLY mapreduce.jobhistory.address=jh:1 dfs.http.policy=HTTPS_ONLY dfs.namenode.https-address=nn:2": "https://jh:19890 https://nn:2",
+		"yarn.http.policy=HTTPS_ONLY yarn.resourcemanager.hostname=rm":                                                                             "https://rm:8090",
+		"fs.defaultFS=hdfs://dw dfs.ha.namenodes.dw=a,b dfs.namenode.http-address.dw.a=n1:1 dfs.namenode.http-address.dw.b=n2:2":                   "http://n1:1 http://n2:2",
 		"yarn.resourcemanager.ha.enabled=true yarn.resourcemanager.ha.rm-ids=a,b " +
 			"yarn.resourcemanager.hostname.a=r1 yarn.resourcemanager.webapp.address.b=r2:83": "http://r1:8088 http://r2:83",
 	} {
@@ -33,7 +35,7 @@ func TestAddressesComeFromHadoopsConf(t *testing.T) {
 			t.Fatal(err)
 		}
 		cluster := testkit.Must(collectors.ReadHadoopConf(dir))
-		if got := strings.Join(slices.Concat(cluster.ResourceManager, cluster.HistoryServer, cluster.WebHDFS), " "); got != want {
+		if got := strings.Join(slices.Concat(cluster.ResourceManager, cluster.HistoryServer, cluster.WebHDFS, cluster.WebProxy), " "); got != want {
 			t.Errorf("%s:\ngot  %s\nwant %s", settings, got, want)
 		}
 	}

@@ -63,7 +63,7 @@ func readConf(path string) (*conf, error) {
 	defaults.UDPPreferenceLimit = 1 // every KDC has TCP, and the library waits long for UDP that a firewall drops
 	for key, values := range p.values {
 		switch {
-		case key[0] == "realms" && key[2] == "kdc":
+		case key[0] == "realms" && key[2] == "kdc" && !strings.Contains(key[1], "/"):
 			c.Realms = append(c.Realms, config.Realm{Realm: key[1], KDC: kdcAddresses(values)})
 		case key[0] == "domain_realm" && key[1] == "":
 			domain := strings.ToLower(key[2])

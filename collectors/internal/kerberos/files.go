@@ -40,7 +40,7 @@ func cachePath(conf *conf) (string, error) {
 		primary, _ := userfile.Text(filepath.Join(rest, "primary")) // absent until the first kinit
 		return filepath.Join(rest, cmp.Or(strings.TrimSpace(primary), "tkt")), nil
 	}
-	return "", fmt.Errorf("the ticket cache is of the type %s, and diag reads only files; type: export KRB5CCNAME=FILE:/tmp/krb5cc_$(id -u); kinit", kind)
+	return "", fmt.Errorf("the ticket cache is of the type %s, and diag reads only files; type: export KRB5CCNAME=FILE:/tmp/krb5cc_%s; kinit", kind, uid)
 }
 
 // readCache returns the ticket that kinit got.

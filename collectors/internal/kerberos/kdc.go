@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"net"
 	"regexp"
 	"slices"
@@ -151,9 +152,9 @@ func (c *conf) explain(err error, owner *credentials.Credentials, realm string) 
 	case has("no KDCs defined", "defined KDCs", "SRV", "lookup _kerberos"):
 		return fmt.Errorf("no KDC is known for the realm %s; name one under [realms] in %s, or give --krb5-conf FILE", realm, c.path)
 	case has("Networking_Error"):
-		_, cause, _ := strings.Cut(text, "error sending to a KDC: ")
-		return fmt.Errorf("the KDC of %s cannot be reached over TCP (%s); check that it runs, and its address in %s",
-			realm, strings.ReplaceAll(cmp.Or(cause, text), "sneding", "sending"), c.path)
+		_, kdcs, _ := c.GetKDCs(realm, true)
+		return fmt.Errorf("the KDC of %s cannot be reached over TCP at %s (%s); check that it runs, and its address in %s",
+			realm, strings.Join(slices.Sorted(maps.Values(kdcs)), " or "), text[strings.LastIndex(text, ": ")+2:], c.path)
 	}
 	return fmt.Errorf("the KDC of %s refused %s (%s); run kinit again, and see the KDC's log if it goes on", realm, name, cmp.Or(errorCode.FindString(text), text))
 }

@@ -2,18 +2,11 @@ package transport
 
 import (
 	"cmp"
-	"crypto/x509"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"html"
-	"io"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strings"
-
-	"diag/collectors/internal/kerberos"
 )
 
 // Kind is why a request failed.
@@ -126,106 +119,4 @@ func classify(err error) *Error {
 	// Go quotes a Location that it cannot parse, and a DataNode's holds a token.
 	detail, _, _ := strings.Cut(err.Error(), ` header "`)
 	return &Error{Kind: Down, detail: detail}
-}
-
-func tlsFault(err error) string {
-	text := err.Error()
-	if unknown, ok := errors.AsType[x509.UnknownAuthorityError](err); ok && unknown.Cert != nil {
-		return fmt.Sprintf("has a certificate from an unknown CA, %q; give that CA's certificate with --ca-file FILE", unknown.Cert.Issuer)
-	}
-	if mismatch, ok := errors.AsType[x509.HostnameError](err); ok {
-		return fmt.Sprintf("has a certificate for another name (%v); use a name that it lists, or have it issued again with this one", mismatch)
-	}
-	switch {
-	case strings.Contains(text, "failed to verify certificate"):
-		return fmt.Sprintf("has a certificate that is not valid (%v); check this machine's clock and --ca-file, or have it renewed", err)
-	case strings.Contains(text, "remote error: tls:") && strings.Contains(text, "certificate"):
-		return fmt.Sprintf("wants a client certificate that it trusts (%v); give one with --cert-file and --key-file", err)
-	case strings.Contains(text, "tls: handshake failure"), strings.Contains(text, "protocol version"):
-		return fmt.Sprintf("ended the TLS handshake (%v); it must offer TLS 1.2 or later (hadoop.ssl.enabled.protocols), and may want --cert-file", err)
-	case errors.Is(err, http.ErrSchemeMismatch), strings.Contains(text, "does not look like a TLS handshake"):
-		return "does not speak TLS; write its address with http://"
-	case strings.Contains(text, `malformed HTTP response "\x15\x03`):
-		return "speaks only TLS; write its address with https://"
-	}
-	return ""
-}
-
-const (
-	// maxDetail keeps a server's message to a line or two.
-	maxDetail       = 200
-	maxRefusalBytes = 1 << 20
-)
-
-func (s *Service) refusal(reply *http.Response) *Error {
-	var body struct {
-		RemoteException struct{ Exception, Message string }
-	}
-	data, _ := io.ReadAll(io.LimitReader(reply.Body, maxRefusalBytes))
-	_ = json.Unmarshal(data, &body) // many errors have no JSON body
-	remote := body.RemoteException
-	failure := &Error{Kind: Broken, detail: quotable(cmp.Or(remote.Message, "HTTP "+reply.Status), reply.Request)}
-	sent := reply.Request.Header.Get("Authorization")
-	switch code := reply.StatusCode; {
-	case strings.Contains(remote.Exception+remote.Message, "StandbyException"), code == http.StatusTemporaryRedirect:
-		return &Error{Kind: Standby}
-	case code == http.StatusNotFound:
-		failure.Kind = NotFound
-	case code == http.StatusProxyAuthRequired:
-		return &Error{Kind: Down, detail: "proxy authentication is required"}
-	case code == http.StatusBadRequest && strings.Contains(string(data), "HTTP request") && strings.Contains(string(data), "HTTPS"):
-		return &Error{Kind: Insecure, detail: "speaks only TLS; write its address with https://"}
-	case code == http.StatusUnauthorized && remote.Exception == "" && (!s.isHadoop() || sent != "" || reply.Header.Get("WWW-Authenticate") != ""):
-		return &Error{Kind: Unauthenticated, detail: s.passwordAdvice(sent != "", reply)}
-	// WebHDFS gives every IOException a 403.
-	case remote.Exception == "IOException", remote.Exception == "RetriableException":
-	case remote.Exception == "WebApplicationException": // the history server wraps its 401 in a 500
-		return &Error{Kind: Denied, detail: "by the job's access list"}
-	case code == http.StatusUnauthorized, code == http.StatusForbidden:
-		failure.Kind = Denied
-	}
-	return failure
-}
-
-func (s *Service) passwordAdvice(sent bool, reply *http.Response) string {
-	switch {
-	case s.authFlag == "":
-		return "it wants a login, which diag has none for; check " + s.flag
-	case sent && offersKerberos(reply) && s.isHadoop():
-		return "it wants Kerberos, not a password; leave out " + s.authFlag
-	case sent:
-		return "it refused the password or token; correct " + s.authFlag + ", or its variable"
-	}
-	return "it wants a password or token; give " + s.authFlag + " FILE"
-}
-
-var gssFailure = regexp.MustCompile(`GSSException[^<\n]*`)
-
-// refusedTicket is nil unless the reply says that the server did not take the token.
-func refusedTicket(reply *http.Response, principal string) *Error {
-	code := reply.StatusCode
-	if code != http.StatusUnauthorized && code != http.StatusForbidden || strings.Contains(reply.Header.Get("Content-Type"), "json") {
-		return nil
-	}
-	page, _ := io.ReadAll(io.LimitReader(reply.Body, maxRefusalBytes))
-	why := quotable(cmp.Or(html.UnescapeString(string(gssFailure.Find(page))), "HTTP "+reply.Status), reply.Request)
-	next := "its keytab may lack the newest key of HTTP/" + reply.Request.URL.Hostname() + ", or hadoop.security.auth_to_local a rule for this user"
-	if strings.Contains(why, "Clock skew") || strings.Contains(why, "not yet valid") {
-		next = "the clock skew between this machine and the server is too great; " + kerberos.SkewAdvice
-	}
-	return &Error{Kind: Unauthenticated, detail: fmt.Sprintf("it refused the ticket of %s (%s); %s", principal, why, next)}
-}
-
-// quotable is the first line of a server's message, without any credential that it repeats from the request.
-func quotable(message string, request *http.Request) string {
-	_, token, _ := strings.Cut(request.Header.Get("Authorization"), " ")
-	_, password, _ := request.BasicAuth()
-	cookie := strings.Trim(strings.TrimPrefix(request.Header.Get("Cookie"), authCookie+"="), `"`)
-	for _, secret := range []string{token, password, cookie, request.URL.Query().Get("delegation")} {
-		if secret != "" {
-			message = strings.ReplaceAll(message, secret, "***")
-		}
-	}
-	message, _, _ = strings.Cut(message, "\n")
-	return fmt.Sprintf("%.*s", maxDetail, message)
 }

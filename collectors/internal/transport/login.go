@@ -1,6 +1,7 @@
 package transport
 
 import (
+	"context"
 	"io"
 	"net/http"
 	"net/url"
@@ -13,6 +14,13 @@ const (
 	authCookie = "hadoop.auth"
 	simpleUser = "user.name"
 )
+
+// negotiator is a kerberos.Client.
+type negotiator interface {
+	Token(ctx context.Context, host string) (string, error)
+	Refused(host string)
+	Principal() string
+}
 
 // login adds credentials below the redirects, so that each hop gets only those that are meant for its server.
 type login struct {
@@ -65,7 +73,6 @@ func (l *login) negotiate(request *http.Request) (*http.Response, error) {
 		}
 	}
 	if failure := refusedTicket(reply, kerberos.Principal()); failure != nil {
-		_ = reply.Body.Close()
 		kerberos.Refused(host)
 		return nil, failure
 	}

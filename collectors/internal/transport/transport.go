@@ -48,7 +48,7 @@ type Options struct {
 type Client struct {
 	rest     *resty.Client
 	options  Options
-	kerberos *kerberos.Client
+	kerberos negotiator
 	// hadoop holds the origins of Hadoop's services, which may redirect to each other and ask for Kerberos.
 	hadoop sync.Map
 }
@@ -70,21 +70,6 @@ func New(options Options) *Client {
 		AddRetryHook(closeRetried).
 		SetHeader("User-Agent", "diag")
 	return c
-}
-
-func (o Options) tls() *tls.Config {
-	config := &tls.Config{}
-	if len(o.CAs) > 0 {
-		system, _ := x509.SystemCertPool() // a container may have none
-		config.RootCAs = cmp.Or(system, x509.NewCertPool())
-	}
-	for _, ca := range o.CAs {
-		config.RootCAs.AddCert(ca)
-	}
-	if o.Certificate != nil {
-		config.GetClientCertificate = func(*tls.CertificateRequestInfo) (*tls.Certificate, error) { return o.Certificate() }
-	}
-	return config
 }
 
 // Principal is the Kerberos name that has been used, or empty.
