@@ -89,7 +89,9 @@ func judgeDelays(s *study) (judged, all delays, hosts map[string]*hostRecord) {
 	}
 	for _, h := range hosts {
 		h.coincidence = float64(len(hosts)) * stats.ChanceOfAtLeast(len(h.lagging), h.tasks, len(all), tasks)
-		if h.name != "" && 2*troubled <= len(hosts) { // a low share on most hosts is waiting
+		// A low share on most hosts is waiting, and so is any of tasks that call another system.
+		remote := len(h.lagging) > 0 && len(h.lagging.where((*delay).remoteWait)) == len(h.lagging)
+		if h.name != "" && 2*troubled <= len(hosts) && !remote {
 			h.slowed, h.repute = len(h.lagging) > h.onPace, repute(s.job, h.name)
 			h.guilt = h.judge(troubled <= max(1, len(hosts)/10))
 		}

@@ -37,7 +37,7 @@ var timeoutMessage = regexp.MustCompile(`\A(?:AttemptID:\S+ )?(?:Timed out after
 
 // classifyFailures returns the failed attempts: the fatal one, the rest of its task, and then the others.
 func classifyFailures(s *study) (failures []failure) {
-	fatalTask := s.fatalTask()
+	fatalTask, lastWorkMS := s.fatalTask(), s.lastWorkMS()
 	for _, st := range s.stages {
 		next := 0 // samples are in the tasks' order, without those that never ran
 		for i := range st.Tasks {
@@ -48,7 +48,10 @@ func classifyFailures(s *study) (failures []failure) {
 			f.fatal = f.task == fatalTask
 			for n := range slices.Backward(f.task.Attempts) {
 				if f.attempt = &f.task.Attempts[n]; f.attempt.State == job.Failed {
-					f.rule, f.trace = classify(f.attempt.Diagnostics, s.job.Logs[f.attempt.Container].Trace)
+					f.rule, f.trace = classify(f.attempt, s.job.Logs[f.attempt.Container].Trace)
+					if s.lostWithHost(f, lastWorkMS) {
+						f.rule = nodeLostID
+					}
 					failures, f.fatal = append(failures, f), false
 				}
 			}
@@ -58,7 +61,11 @@ func classifyFailures(s *study) (failures []failure) {
 	return failures
 }
 
-func classify(message, logged string) (rule string, root trace) {
+func classify(a *job.Attempt, logged string) (rule string, root trace) {
+	message := a.Diagnostics
+	if masterSays(unfetchableMessage, a) {
+		return fetchFailureID, trace{} // the map was sound; its output could not be served
+	}
 	if _, ok := parseOverrun(message); ok && !strings.HasPrefix(message, "Error: ") {
 		return containerMemoryLimitID, trace{}
 	}
@@ -68,8 +75,10 @@ func classify(message, logged string) (rule string, root trace) {
 	switch root = rootOf(message, logged); {
 	case root.outOfMemory():
 		return outOfMemoryID, root
-	case strings.Contains(message, "fetch failure"), strings.Contains(message, "fetch-failure"):
-		return "", trace{} // the map was sound; its output could not be served
+	case root.noRoom():
+		return diskFullID, root
+	case shuffleFailedReason.MatchString(root.message):
+		return fetchFailureID, root
 	}
 	return taskExceptionID, root
 }

@@ -33,6 +33,8 @@ type JobSummary struct {
 	WastedGBHours *float64 `json:"wasted_gb_hours"`
 	// CriticalPath is the tasks that decided when the job ended, first to last.
 	CriticalPath []string `json:"critical_path"`
+	// Children are the jobs that a launcher's log says it started.
+	Children []string `json:"children"`
 }
 
 // Phases splits the time from submission to finish.

@@ -135,16 +135,6 @@ func describeNode(node job.Node) string {
 	return strings.Join(parts, "; ")
 }
 
-func lostHosts(j *job.Job) map[string]bool {
-	lost := map[string]bool{}
-	for a := range j.Attempts {
-		if strings.HasPrefix(a.Diagnostics, "Container released on a *lost* node") || strings.HasPrefix(a.Diagnostics, "TaskAttempt killed because it ran on unusable node") {
-			lost[a.Host] = true
-		}
-	}
-	return lost
-}
-
 // hostSummaries lists the hosts of which more is known than their tasks' timings.
 func (s *study) hostSummaries() (hosts []HostSummary) {
 	names := slices.Concat(slices.Collect(maps.Keys(s.machines)), slices.Collect(maps.Keys(s.job.Nodes)), slices.Collect(maps.Keys(s.lostHosts)))

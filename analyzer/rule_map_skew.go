@@ -69,6 +69,13 @@ func mapSkewCause(heavy []*sample) *cause {
 	}
 	c.Summary = fmt.Sprintf("%s read %s the input of a typical map", someOf(heavy), human.Times(worst.load))
 	c.note("%s", worst.againstTypical())
+	pieces := st.pieces(worst.load)
+	_, basis := st.capacity()
+	saving := fmt.Sprintf("The saving is for %d pieces and %s.", pieces, basis)
+	if st.study.adviseTransfer(c, worst) {
+		c.note("%s", saving)
+		return c
+	}
 	switch files := filesOf(heavy[:1]); {
 	case len(files) > 0:
 		c.note("It read %s.", human.List(files))
@@ -79,9 +86,7 @@ func mapSkewCause(heavy []*sample) *cause {
 	default:
 		c.Confidence = Likely
 	}
-	pieces := st.pieces(worst.load)
-	_, basis := st.capacity()
-	c.note("The saving is for %d pieces and %s.", pieces, basis)
+	c.note("%s", saving)
 	c.Fix = "Cut the input into more even shares."
 	if worst.bytes > 0 {
 		conf, size := st.study.conf, int64(math.Ceil(worst.bytes/float64(pieces)))

@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"strings"
 
-	"diag/internal/human"
 	"diag/job"
 )
 
@@ -14,7 +13,8 @@ var masterFailure = rule{
 	Rule: Rule{
 		ID: "master-failure", Kind: Failure, Title: "The application master failed",
 		Detects: "A job that failed in its master rather than in a task: the master died, could not start, or threw while " +
-			"setting the job up or committing it. Also the time lost when a second master had to take over.",
+			"setting the job up or committing it. Also the time lost when a second master had to take over, and " +
+			"a failed action of Oozie 5, which runs in the master.",
 		Method: "A dead master leaves no history, so the ResourceManager's message and the master's log are read. They tell " +
 			"a full heap, a container over its limit, a signal and an exception apart.",
 		Remedy: "It depends on the cause: more memory for the master, fewer tasks, or mending what it threw on.",
@@ -45,6 +45,8 @@ func checkMasterFailure(s *study) outcome {
 		return needs("the end of the job's history, or the ResourceManager's record of it")
 	case failed && (masterDied.MatchString(j.Diagnostics) || masterStep.MatchString(j.Diagnostics)):
 		return found(deadMasterCause(s))
+	case failed && s.tool() == launcher && j.Engine != job.MapReduce && len(j.Masters) > 0:
+		return found(s.actionCause(j.Masters[len(j.Masters)-1].Place, j.Diagnostics))
 	case len(j.Masters) > 1 && j.Masters[0].StartMS > 0:
 		return found(restartCause(s))
 	case !failed:
@@ -77,23 +79,6 @@ func deadMasterCause(s *study) *cause {
 	if times := masterDied.FindStringSubmatch(j.Diagnostics); times != nil {
 		c.note("YARN gave up after %s attempt(s) at the master, the last on %s.", times[1], cmp.Or(last.Host, "no host"))
 	}
-	return c
-}
-
-func restartCause(s *study) *cause {
-	masters := s.job.Masters
-	first, last := masters[0], masters[len(masters)-1]
-	// Tasks that had finished are recovered, so only the time after the last of them is lost.
-	keptUntil := first.StartMS
-	for a := range s.job.Attempts {
-		if a.State == job.Succeeded && a.FinishMS <= last.StartMS {
-			keptUntil = max(keptUntil, a.FinishMS)
-		}
-	}
-	c := &cause{Finding: Finding{Kind: Slowness}, lasting: true, waitMS: float64(max(last.StartMS-keptUntil, 1))}
-	c.Summary, c.Fix, _ = s.explainMaster(c, first, "")
-	c.Summary, c.Confidence = c.Summary+", and another took over", Confirmed
-	c.note("The first master ran on %s. Master %d started %s after the last work that it could keep.", first.Host, len(masters), human.Duration(c.waitMS))
 	return c
 }
 

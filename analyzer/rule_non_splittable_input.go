@@ -28,6 +28,9 @@ func checkNonSplittableInput(s *study) outcome {
 	if st == nil || len(st.samples) == 0 {
 		return ruledOut("no map ran")
 	}
+	if tool := s.tool(); tool == distCp || tool == sqoopImport {
+		return outcome{} // they decompress nothing
+	}
 	long := st.where(func(t *sample) bool { return t.ms-st.startupMS >= floorMS && st.largeEnoughToSplit(t) })
 	named := slices.DeleteFunc(slices.Clone(long), func(t *sample) bool { _, codec := t.wholeFile(); return codec == "" })
 	unread := slices.DeleteFunc(slices.Clone(long), func(t *sample) bool { return len(t.log().Inputs) > 0 })

@@ -17,6 +17,7 @@ var slowHost = rule{
 			"convict a host that was short of something, through others' work or a fault, while its slow tasks ran, and clear " +
 			"one that was not. Timings alone convict a host whose JVM start-up was slow too, whose task was slow in every " +
 			"step, or on which more tasks lagged than luck explains; tasks that waited on most hosts then convict none. " +
+			"A task that waits for another system, as those of Sqoop and DistCp do, counts only if its JVM started slowly too. " +
 			"With diag agent, a host that slowed unrelated jobs around that time is convicted on less.",
 		Remedy: "Relieve the resource, or take the host out of service. Speculation limits the harm meanwhile.",
 	},
@@ -25,6 +26,9 @@ var slowHost = rule{
 }
 
 func checkSlowHost(s *study) outcome {
+	if s.tool() == launcher {
+		return ruledOut("a launcher waits for the program that it runs, which says nothing of its host")
+	}
 	result := outcome{causes: s.shortages()}
 	suspects := s.delays.where(func(d *delay) bool {
 		return !slices.ContainsFunc(result.causes, func(c *cause) bool { return slices.Contains(c.Subject.Hosts, d.host.name) })
@@ -68,6 +72,10 @@ func (s *study) acquitHosts() outcome {
 		return ruledOut("while the slowest tasks ran, no host was short of anything but for the job's own work: %s", shown)
 	case missing != "":
 		return needs("%s", missing)
+	case len(s.delays) > 0 && s.delays[0].remoteWait():
+		return ruledOut("%s waited, as such tasks do for %s, and nothing points at its host", s.delays[0].name(), s.delays[0].stage.remote())
+	case 2*len(waiting) > len(s.bySlowness) && waiting[0].stage.remote() != "":
+		return needs("a task that does not wait for %s, to judge its host by", waiting[0].stage.remote())
 	case len(s.delays) > 0:
 		return ruledOut("%s waited, but the signs point away from its host, %s%s", s.delays[0].name(), s.delays[0].attempt.Host, human.Labelled("; ", shown))
 	case 2*len(waiting) > len(s.bySlowness) && s.cleared(waiting[0]) == "":

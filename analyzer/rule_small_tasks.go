@@ -57,6 +57,9 @@ func checkSmallTasks(s *study) outcome {
 	c.note("A typical map read %s in %s, of which about %s was start-up.", st.typical.input(), human.Duration(st.typical.ms), human.Duration(st.startupMS))
 	c.note("They ran in %s of %d; %s would do.", human.Plural(math.Ceil(waves), "wave"), slots, human.Plural(merged, "map"))
 	c.Fix = mergeFix(s.conf, merged, int64(math.Ceil(bytes/float64(merged))))
+	if tool := s.tool(); tool == distCp || tool == sqoopImport || tool == sqoopExport {
+		c.Fix = fmt.Sprintf("Ask for fewer maps: -m %d", merged)
+	}
 	return found(c)
 }
 

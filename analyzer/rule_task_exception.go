@@ -11,13 +11,17 @@ import (
 var taskException = rule{
 	Rule: Rule{
 		ID: taskExceptionID, Kind: Failure, Title: "A task threw an exception",
-		Detects: "Attempts that failed with an exception, or whose process ended with no explanation.",
+		Detects: "Attempts that failed with an exception, or whose process ended with no explanation. Also a failed " +
+			"action of Oozie 4, whose launcher succeeds all the same.",
 		Method: "The root of the chain of causes is shown, with the first frame that is neither the JDK's, Hadoop's, Hive's " +
 			"nor a common library's. Attempts with the same root and frame are one finding.",
 		Remedy: "Mend the code at that frame, or the input that the finding names.",
 	},
 	readsTasks: true,
 	check: func(s *study) outcome {
+		if c := s.failedAction(); c != nil {
+			return found(c)
+		}
 		return s.explainFailures(taskExceptionID, func(c *cause, f failure) {
 			if f.trace.class == "" {
 				c.Confidence = Possible

@@ -34,11 +34,11 @@ func retriesCause(s *study, state job.State) *cause {
 	c := &cause{Finding: Finding{Confidence: Confirmed}}
 	var longest *job.Attempt
 	var longestOf *sample
+	lastFetchMS := s.lastFetchMS()
 	for _, t := range s.samples(func(t *sample) bool { return len(t.task.Attempts) > 1 && t.attempt.State == job.Succeeded }) {
 		for i := range t.task.Attempts {
 			a := &t.task.Attempts[i]
-			// A copy that ran beside the winner held nothing up.
-			if a.State != state || !a.Ran() || a.StartMS >= t.attempt.StartMS || overtaken(a, t.attempt) {
+			if a.State != state || !a.Ran() || !(setback{t, a}).heldUp(lastFetchMS) || overtaken(a, t.attempt) {
 				continue
 			}
 			c.claims, c.Subject.Tasks = append(c.claims, t.lost(a)), append(c.Subject.Tasks, t.task.ID)

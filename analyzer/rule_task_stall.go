@@ -1,6 +1,7 @@
 package analyzer
 
 import (
+	"cmp"
 	"fmt"
 
 	"diag/internal/human"
@@ -13,14 +14,22 @@ var taskStall = rule{
 			"most tasks of a stage spending three quarters of their time off the CPU.",
 		Method: "A stall is told from a slow host by the extra time lying in one step of the task's progress, by a JVM " +
 			"start-up of normal speed, and by the host's other tasks keeping pace. With none of these known, neither is named. " +
-			"A wait that all tasks share is only possible until samples clear their hosts.",
+			"A wait that all tasks share is only possible until samples clear their hosts, or the job is one that waits " +
+			"for another system, as Sqoop and DistCp do. DistCp's own limit on bandwidth is told by the rate of its maps.",
 		Remedy: "Find what the task calls or reads at that point: a database, a web service, a lock or a DataNode. Give it a timeout.",
 	},
 	readsTasks: true,
+	settings:   toolSettings,
 	check:      checkTaskStall,
 }
 
 func checkTaskStall(s *study) outcome {
+	if s.tool() == launcher {
+		return s.launcherWait()
+	}
+	if c := s.throttledCopy(); c != nil {
+		return found(c)
+	}
 	stalls := s.delays.where(func(d *delay) bool { return d.host.guilt == "" && d.stallConfidence() != "" })
 	if len(stalls) > 0 {
 		return found(stallCause(stalls))
@@ -58,11 +67,14 @@ func (s *study) commonWait() *cause {
 		if cleared := s.cleared(worst); cleared != "" {
 			c.Confidence = Likely
 			c.note("Its host was short of nothing: %s.", cleared)
+		} else if remote := st.remote(); remote != "" && !s.widespread(CPU) {
+			c.Confidence = Likely
+			c.note("Such tasks wait for %s.", remote)
 		} else {
 			c.note("Busy hosts would look the same; their samples tell the two apart.")
 		}
-		c.Fix = "Look in a task's log for what they all call or read (a database, a service, an object store), and batch those calls or run more tasks at once:\n" +
-			s.logCommand(worst.attempt.Place)
+		c.Fix = cmp.Or(st.remoteFix(), "Look in a task's log for what they all call or read (a database, a service, an object store), "+
+			"and batch those calls or run more tasks at once:\n"+s.logCommand(worst.attempt.Place))
 		return c
 	}
 	return nil
@@ -76,6 +88,8 @@ func (d *delay) stallConfidence() (confidence Confidence) {
 		confidence = Confirmed
 	// The first step includes start-up, which a slow host also stretches.
 	case d.oneStretch == yes && (d.stretch > 0 || hostWell), d.slowBoot == no && hostWell && d.oneStretch != no:
+		confidence = Likely
+	case d.remoteWait():
 		confidence = Likely
 	case hostWell, d.slowBoot == no, d.oneStretch == yes:
 		confidence = Possible
@@ -106,10 +120,13 @@ func stallCause(stalls delays) *cause {
 	if h := worst.host; h.onPace > 0 {
 		c.note("%s on %s kept pace.", human.Plural(h.onPace, "other task"), h.name)
 	}
-	if c.Subject.Files = filesOf([]*sample{worst.sample}); len(c.Subject.Files) > 0 {
+	if c.Subject.Files = filesOf([]*sample{worst.sample}); worst.stage.remote() != "" {
+		c.Subject.Files = nil
+		c.note("Such tasks wait for %s.", worst.stage.remote())
+	} else if len(c.Subject.Files) > 0 {
 		c.note("It read %s.", human.List(c.Subject.Files))
 	}
-	c.Fix = "Look in the task's log for what it called or read (a database, a service, a lock, a DataNode) and give that call a timeout:\n" +
-		worst.stage.study.logCommand(worst.attempt.Place)
+	c.Fix = cmp.Or(worst.stage.remoteFix(), "Look in the task's log for what it called or read (a database, a service, a lock, a DataNode) "+
+		"and give that call a timeout:\n"+worst.stage.study.logCommand(worst.attempt.Place))
 	return c
 }

@@ -90,6 +90,8 @@ func (m *machine) heldTasks() (all []held) {
 
 func (h held) explainedBy(s strain) bool {
 	switch d := h.delay; {
+	case h.stage.remote() != "" && (d == nil || d.remoteWait()):
+		return false
 	case s.resource == Disk || s.resource == Network || s.resource == Memory:
 		return true // these can hold a task in one stretch too
 	case d == nil:

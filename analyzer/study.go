@@ -66,7 +66,8 @@ func newStudy(j *job.Job) *study {
 		s.noticeableMS = max(floorMS, noticeableShare*float64(max(j.FinishMS, s.lastMS)-j.SubmitMS))
 	}
 	s.delays, s.lagging, s.paces = judgeDelays(s)
-	s.failures, s.machines, s.lostHosts = classifyFailures(s), newMachines(s), lostHosts(j)
+	s.lostHosts = lostHosts(j)
+	s.failures, s.machines = classifyFailures(s), newMachines(s)
 	s.hive = newHiveStudy(s)
 	return s
 }

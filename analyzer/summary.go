@@ -21,7 +21,7 @@ func (s *study) summary() *JobSummary {
 		ID: j.ID, Name: j.Name, User: j.User, Queue: j.Queue, Engine: j.Engine, State: j.State, Uber: j.Uber,
 		KilledBy: killedBy(j),
 		SubmitMS: moment(j.SubmitMS), LaunchMS: moment(j.LaunchMS), FinishMS: moment(j.FinishMS),
-		Time: s.phases(), Hosts: []string{}, Stages: []StageSummary{}, CriticalPath: s.criticalPath(),
+		Time: s.phases(), Hosts: []string{}, Stages: []StageSummary{}, CriticalPath: s.criticalPath(), Children: s.children(),
 	}
 	if j.State != job.Succeeded && j.State != job.Running {
 		summary.Diagnostics = human.Clip(j.Diagnostics, maxMessage)

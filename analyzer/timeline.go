@@ -25,6 +25,13 @@ type step struct {
 
 func (s *step) timed() bool { return s.SubmitMS > 0 && s.FinishMS >= s.SubmitMS }
 
+// launched reports whether the step is a launcher with a child, itself no launcher, among the steps.
+func (s *step) launched(steps []*step) bool {
+	return job.IsLauncher(s.Name) && slices.ContainsFunc(steps, func(other *step) bool {
+		return !job.IsLauncher(other.Name) && (slices.Contains(s.diagnosis.Job.Children, other.ID) || job.LaunchedBy(s.Name, other.Name))
+	})
+}
+
 // AnalyzeTimeline diagnoses the jobs of one query or script together, and ranks their causes by what they cost the whole.
 func AnalyzeTimeline(jobs []*job.Job, off ...string) Diagnosis {
 	var steps, timed []*step
@@ -38,15 +45,19 @@ func AnalyzeTimeline(jobs []*job.Job, off ...string) Diagnosis {
 	}
 	slices.SortStableFunc(timed, func(a, b *step) int { return cmp.Compare(a.SubmitMS, b.SubmitMS) })
 	steps = append(slices.Clip(timed), steps...)
-	unexplainedMS := priceTimeline(timed)
+	// A launcher lasts as long as its children, so they alone decide what a fix saves, and why it failed.
+	launchers := filter(steps, func(s *step) bool { return s.launched(steps) })
+	isLauncher := func(s *step) bool { return slices.Contains(launchers, s) }
+	workers := slices.DeleteFunc(slices.Clone(steps), isLauncher)
+	unexplainedMS := priceTimeline(slices.DeleteFunc(slices.Clone(timed), isLauncher))
 
-	d := conclude(causesOf(steps), outcomesOf(steps))
-	d.UnexplainedMS, d.Query = unexplainedMS, sharedQuery(steps)
+	d := conclude(causesOf(slices.Concat(workers, launchers)), outcomesOf(workers))
+	d.UnexplainedMS, d.Query = unexplainedMS, sharedQuery(workers)
 	complete := true
 	for _, s := range steps {
 		d.Timeline = append(d.Timeline, s.summary())
 		d.mergeSources(s.diagnosis.Sources)
-		complete = complete && s.diagnosis.Verdict == Healthy
+		complete = complete && (s.diagnosis.Verdict == Healthy || isLauncher(s) && s.State == job.Succeeded)
 	}
 	d.judge(off, complete && (unexplainedMS == nil || *unexplainedMS < plainGapMS))
 	return d
@@ -174,7 +185,12 @@ func outcomesOf(steps []*step) map[string]outcome {
 	return outcomes
 }
 
-func (s *step) stage() string { return cmp.Or(s.Query, &job.Query{}).Stage }
+func (s *step) stage() string {
+	if job.IsLauncher(s.Name) {
+		return "launcher"
+	}
+	return cmp.Or(s.Query, &job.Query{}).Stage
+}
 
 func sharedQuery(steps []*step) *QuerySummary {
 	first := steps[0].diagnosis.Query

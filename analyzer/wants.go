@@ -21,6 +21,8 @@ const maxSampledMS = 24 * 3600_000
 type Wants struct {
 	// Suspects and Peers are tasks of a running job whose attempts matter: those that stand out, and others to set them against.
 	Suspects, Peers []string
+	// Children are the jobs that a launcher started, as far as the logs at hand say.
+	Children []string
 	// Logs are the containers whose logs matter, the most telling first.
 	Logs []job.Place
 	// Hosts are the workers whose samples from FromMS to ToMS matter, the most telling first.
@@ -45,12 +47,15 @@ func Wanted(j *job.Job) Wants {
 	for _, f := range firstOfEach(s.failures, failedLogs, func(f failure) string { return f.rule + f.trace.class }) {
 		add(f.attempt.Place)
 	}
+	for _, place := range slices.Concat(s.launcherPlaces(), s.fetchLogs(), s.commitLogs()) {
+		add(place)
+	}
 	for _, st := range s.stages {
 		for _, t := range st.telling() {
 			add(t.attempt.Place)
 		}
 	}
-	w.Hosts = s.tellingHosts()
+	w.Children, w.Hosts = s.children(), s.tellingHosts()
 	w.FromMS, w.ToMS = max(cmp.Or(j.SubmitMS, s.firstMS)-lookBackMS, s.lastMS-maxSampledMS), s.lastMS
 	return w
 }

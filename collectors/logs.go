@@ -65,8 +65,8 @@ func (c *Client) fetchLog(ctx context.Context, j *job.Job, place job.Place, node
 		port = cmp.Or(port, j.Masters[0].Port)
 	}
 	files := []string{"syslog", "stderr"}
-	if j.Query != nil {
-		files = append(files, "stdout") // for thread dumps
+	if j.Query != nil || job.IsLauncher(j.Name) {
+		files = append(files, "stdout") // for thread dumps, or an action's output
 	}
 	path := fmt.Sprintf("/jobhistory/logs/%s:%d/%s/%s/%s", place.Host, port, place.Container, j.ID, j.User)
 	log, err := tasklog.Fetch(ctx, c.history.Service, path, files)

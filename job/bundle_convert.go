@@ -67,6 +67,8 @@ func (a attemptV1) model() Attempt {
 func logToV1(l Log) logV1 {
 	return logV1{
 		FirstMS: l.FirstMS, WorkMS: l.WorkMS, DoneMS: l.DoneMS, InputFormat: l.InputFormat, Trace: l.Trace,
+		CommitMS: l.CommitMS, Committer: l.Committer, FailedServers: l.FailedServers,
+		Children: l.Children, ActionError: l.ActionError, LastError: l.LastError,
 		Inputs:  each(l.Inputs, func(i Input) inputV1 { return inputV1(i) }),
 		ReadyMS: l.ReadyMS, HiveVersion: l.HiveVersion, HashTableMS: l.HashTableMS, HotKey: l.HotKey, HotKeyRows: l.HotKeyRows,
 		Operators:    each(l.Operators, func(o Operator) operatorV1 { return operatorV1(o) }),
@@ -78,6 +80,8 @@ func logToV1(l Log) logV1 {
 func (l logV1) model() Log {
 	return Log{
 		FirstMS: l.FirstMS, WorkMS: l.WorkMS, DoneMS: l.DoneMS, InputFormat: l.InputFormat, Trace: l.Trace,
+		CommitMS: l.CommitMS, Committer: l.Committer, FailedServers: l.FailedServers,
+		Children: l.Children, ActionError: l.ActionError, LastError: l.LastError,
 		Inputs:  each(l.Inputs, func(i inputV1) Input { return Input(i) }),
 		ReadyMS: l.ReadyMS, HiveVersion: l.HiveVersion, HashTableMS: l.HashTableMS, HotKey: l.HotKey, HotKeyRows: l.HotKeyRows,
 		Operators:    each(l.Operators, func(o operatorV1) Operator { return Operator(o) }),

@@ -77,6 +77,13 @@ type logV1 struct {
 	InputFormat string    `json:"input_format,omitzero"`
 	Trace       string    `json:"trace,omitzero"`
 
+	CommitMS      int64    `json:"commit_ms,omitzero"`
+	Committer     string   `json:"committer,omitzero"`
+	FailedServers []string `json:"failed_servers,omitzero"`
+	Children      []string `json:"children,omitzero"`
+	ActionError   string   `json:"action_error,omitzero"`
+	LastError     string   `json:"last_error,omitzero"`
+
 	Operators    []operatorV1     `json:"operators,omitzero"`
 	ReadyMS      int64            `json:"ready_ms,omitzero"`
 	HiveVersion  string           `json:"hive_version,omitzero"`

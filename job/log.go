@@ -11,6 +11,16 @@ type Log struct {
 	InputFormat string
 	// Trace is the stack trace that ended the process.
 	Trace string
+	// CommitMS is how long a task took to commit its output, or a master the job's, and Committer the master's class for that.
+	CommitMS  int64
+	Committer string
+	// FailedServers are the hosts from which a reducer failed to fetch.
+	FailedServers []string
+
+	// Children are the ids of the jobs that a launcher started. ActionError is why it gave its action up, and LastError the last
+	// error that the action logged.
+	Children               []string
+	ActionError, LastError string
 
 	// The rest is Hive's. Operators lists parents before their children, and ReadyMS is when they could take the first row.
 	Operators   []Operator

@@ -29,7 +29,8 @@ func (a *app) jobCommand() *cobra.Command {
 Give a job, application, task or attempt id, a URL that holds one, or the
 output of Hive, beeline, Oozie or Airflow that names jobs. Without a cluster,
 give a .jhist, a bundle, or a folder with the .jhist, the job's conf XML, its
-container logs and its plan.`,
+container logs and its plan. An Oozie launcher on a cluster is followed to the
+jobs that it started.`,
 		Example: `  diag job application_1484200000000_4711 --explain
   diag job application_1484200000000_4712 --watch
   diag job job_1484200000000_4711 --save ticket-4711.diag
@@ -49,6 +50,11 @@ container logs and its plan.`,
 					return usageError("--watch and --profile take the id of one job on a cluster")
 				}
 				if jobs[0], err = a.follow(command.Context(), jobs[0], running, options); err != nil {
+					return err
+				}
+			}
+			if live && len(jobs) == 1 && save == "" && job.IsLauncher(jobs[0].Name) {
+				if jobs, err = a.withChildren(command.Context(), jobs[0]); err != nil {
 					return err
 				}
 			}
@@ -121,6 +127,15 @@ func (a *app) evidence(ctx context.Context, targets ...string) (jobs []*job.Job,
 	}
 	defer done()
 	return jobs, live, diagnose.Complete(ctx, client, jobs)
+}
+
+func (a *app) withChildren(ctx context.Context, launcher *job.Job) ([]*job.Job, error) {
+	client, done, err := a.client()
+	if err != nil {
+		return nil, err
+	}
+	defer done()
+	return diagnose.Follow(ctx, client, launcher)
 }
 
 // load prefers a file or folder, which may well be named for its job.

@@ -76,6 +76,7 @@ func Job(j *job.Job, options Options) {
 	}
 	for container, log := range j.Logs {
 		log.Trace, log.HotKey = message(log.Trace), Secrets(log.HotKey)
+		log.ActionError, log.LastError = message(log.ActionError), message(log.LastError)
 		for i := range log.Inputs {
 			log.Inputs[i].Path = Secrets(log.Inputs[i].Path)
 		}

@@ -88,6 +88,9 @@ func layOutJob(p page, d analyzer.Diagnosis) {
 	if line := join(facts); line != "" {
 		p.paragraph("", line)
 	}
+	if len(j.Children) > 0 {
+		p.paragraph("", "This launcher started "+human.List(j.Children)+".")
+	}
 	if phases := join([]string{
 		phase("queue", j.Time.QueueMS), phase("start-up", j.Time.StartupMS), phase("tasks", j.Time.TasksMS), phase("commit", j.Time.CommitMS),
 	}); phases != "" {

@@ -9,6 +9,8 @@ from .trim_logs import trimmed_logs
 _RELEVANT_KEY = re.compile(
     r"""
     fs\.defaultFS | dfs\.(blocksize|replication)$ | io\.compression\.codecs | w\.
+    | yarn\.client\.nodemanager-connect\.max
+    | distcp\.(map\.bandwidth|copy\.strategy) | mapreduce\.jdbc\.(input\.orderby|\w+\.table\.name)
     | mapred\.(child\.java|\w+\.class|input|output|.*new-api)
     | mapreduce\.(
         (map|reduce)\.(memory|java|cpu|maxattempts|speculative|output|sort|input|merge)

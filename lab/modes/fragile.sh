@@ -8,7 +8,10 @@ fragile_configure() { # conf dir
 SCRIPT
   chmod +x "$1/health"
   rm -f "$1/health.error"
+  # By default a master tries for minutes to reach a NodeManager that has gone.
   add_properties "$1/yarn-site.xml" \
+    yarn.client.nodemanager-connect.max-wait-ms=1000 \
+    yarn.client.nodemanager-connect.retry-interval-ms=500 \
     yarn.nm.liveness-monitor.expiry-interval-ms=45000 \
     "yarn.resourcemanager.nodes.exclude-path=$1/excluded" \
     "yarn.nodemanager.health-checker.script.path=$1/health" \

@@ -23,7 +23,7 @@ const (
 // Reasons that the pages give for having no log.
 var (
 	ErrNotAggregated = errors.New("log aggregation is off; set yarn.log-aggregation-enable, as the workers keep logs for only a few hours")
-	errDenied        = errors.New("this user may not read the job's logs; run as its owner (--hadoop-user)")
+	errDenied        = errors.New("this user may not read the job's logs; that takes its owner, a user in its mapreduce.job.acl-view-job, or one in yarn.admin.acl who may read the log folder in HDFS")
 	errAbsent        = errors.New("the logs have expired, or are not aggregated yet")
 )
 

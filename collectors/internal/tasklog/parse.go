@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -18,6 +19,7 @@ import (
 const (
 	// maxLineBytes holds a split of some thousand files. The rest of a longer line is skipped.
 	maxLineBytes = 256 << 10
+	maxServers   = 100
 	maxInputs    = 100
 	maxTrace     = 64 << 10
 	stampLayout  = "2006-01-02 15:04:05,000"
@@ -27,8 +29,11 @@ const (
 type Parser struct {
 	log job.Log
 	// trace collects the lines that follow a fatal message, up to the next time stamp.
-	trace     []byte
-	tracing   bool
+	trace   []byte
+	tracing bool
+	// commitMS is when a commit began.
+	commitMS  int64
+	launcher  bool
 	operators operatorLog
 	stacks    stackLog
 }
@@ -49,6 +54,9 @@ func (p *Parser) Log() job.Log {
 	p.stacks.end()
 	log := p.log
 	log.Operators, log.Stacks = p.operators.tree(), p.stacks.stacks
+	if !p.launcher {
+		log.Children, log.LastError = nil, ""
+	}
 	log.Trace = mapreduce.Diagnostics(string(p.trace))
 	return log
 }
@@ -71,6 +79,9 @@ func EachLine(r io.Reader, visit func([]byte)) error {
 }
 
 func (p *Parser) line(line []byte) {
+	if p.launcherLine(line) {
+		return
+	}
 	if !stamped(line) {
 		p.continuation(line)
 		return
@@ -95,10 +106,25 @@ func (p *Parser) line(line []byte) {
 	case "Task":
 		if bytes.HasSuffix(bytes.TrimSpace(message), []byte("' done.")) {
 			p.log.DoneMS = stamp(line)
+			p.endCommit(line)
+		} else if bytes.Contains(message, []byte("is allowed to commit now")) {
+			p.commitMS = stamp(line)
+		}
+	case "JobImpl":
+		if bytes.Contains(message, []byte("Job Transitioned from RUNNING to COMMITTING")) {
+			p.commitMS = stamp(line)
+		} else if bytes.Contains(message, []byte("Job Transitioned from COMMITTING to")) {
+			p.endCommit(line)
+		}
+	case "Fetcher":
+		if match := fetchFailed.FindSubmatch(message); match != nil {
+			p.log.FailedServers = remember(p.log.FailedServers, string(match[1]), maxServers)
 		}
 	case "YarnChild", "MRAppMaster", "AsyncDispatcher", "YarnUncaughtExceptionHandler":
 		if at := fatal.FindIndex(message); at != nil && p.trace == nil {
 			p.trace, p.tracing = bytes.Clone(message[at[1]:]), true
+		} else if match := committer.FindSubmatch(message); match != nil {
+			p.log.Committer = string(match[1])
 		}
 	default:
 		if bytes.HasPrefix(logger, []byte("org.apache.hadoop.hive.ql.")) {
@@ -107,7 +133,25 @@ func (p *Parser) line(line []byte) {
 	}
 }
 
-var fatal = regexp.MustCompile(`^(?:(?:Error|Exception) running child : |Error starting MRAppMaster|Error in dispatcher thread|Thread .* threw an (?:Error|Exception).*)`)
+var (
+	fatal       = regexp.MustCompile(`^(?:(?:Error|Exception) running child : |Error starting MRAppMaster|Error in dispatcher thread|Thread .* threw an (?:Error|Exception).*)`)
+	committer   = regexp.MustCompile(`^OutputCommitter is ([\w.$]{1,200})`)
+	fetchFailed = regexp.MustCompile(`^Failed to (?:connect to|shuffle output of \S+ from) ([\w.-]{1,253}):\d`)
+)
+
+func (p *Parser) endCommit(line []byte) {
+	if p.commitMS > 0 {
+		p.log.CommitMS, p.commitMS = max(stamp(line)-p.commitMS, 1), 0
+	}
+}
+
+// remember adds a name to a short list, unless it is there or the list is full.
+func remember(names []string, name string, limit int) []string {
+	if len(names) >= limit || slices.Contains(names, name) {
+		return names
+	}
+	return append(names, name)
+}
 
 func (p *Parser) continuation(line []byte) {
 	// The JVM itself writes this to stderr when a thread dies.

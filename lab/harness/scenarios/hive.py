@@ -22,11 +22,11 @@ def _external_table(name: str, columns: str, files: list[bytes]) -> str:
     )
 
 
-def _one_map_a_file(file_bytes: int) -> str:
+def one_map_a_file(file_bytes: int) -> str:
     return f"SET mapreduce.input.fileinputformat.split.maxsize={file_bytes};"
 
 
-def _run_query(setup: str, query: str, explain: str = "EXPLAIN") -> Run:
+def run_query(setup: str, query: str, explain: str = "EXPLAIN") -> Run:
     """Returns the query's first job. The plan and the query's rows share stdout, so a marker parts them."""
     marker = "SET hivevar:marker=end; SET hivevar:marker;"
     done = client("hive", "-e", f"{setup} {explain} {query}; {marker} {query};")
@@ -53,7 +53,7 @@ def _run_map_join(knobs: Knobs, styles: int, key: str = "{}", explain: str = "EX
         _external_table("event_log", "exk string, exv string", log)
         + _external_table("model_info", "modelid int, makename string", dimension(3118))
         + _external_table("style_info", "styleid int, makename string", dimension(styles))
-        + _one_map_a_file(knobs.rows * _LOG_ROW_BYTES)
+        + one_map_a_file(knobs.rows * _LOG_ROW_BYTES)
         + "SET mapreduce.map.java.opts=-Xmx700m -XX:+UseSerialGC;"
     )
     query = (
@@ -62,7 +62,7 @@ def _run_map_join(knobs: Knobs, styles: int, key: str = "{}", explain: str = "EX
         f"LEFT JOIN model_info m ON ({key.format('m.modelid')} = t1.exv AND t1.exk = 'xxID') "
         f"LEFT JOIN style_info s ON ({key.format('s.styleid')} = t1.exv AND t1.exk = 'yyID')"
     )
-    return _run_query(setup, query, explain)
+    return run_query(setup, query, explain)
 
 
 @scenario(
@@ -95,7 +95,7 @@ def regex_filter(knobs: Knobs) -> Run:
         "SELECT kind, count(*) FROM visits WHERE NOT substr(payload, 1, 48) RLIKE '([0-9a-f]+)[0-9a-f]*z' GROUP BY kind"
     )
     with thread_dumps(every_seconds=3):
-        return _run_query(setup + _one_map_a_file(knobs.rows * ROW_BYTES), query)
+        return run_query(setup + one_map_a_file(knobs.rows * ROW_BYTES), query)
 
 
 @scenario(
@@ -109,18 +109,18 @@ def wrong_join(_: Knobs) -> Run:
         "SELECT a.s1, b.s2 FROM (SELECT s2, max(s1) AS s1 FROM tmp_test_a GROUP BY s2) a "
         "JOIN tmp_test_b b ON a.s1 = b.s1"
     )
-    return _run_query(setup, query, "EXPLAIN EXTENDED")
+    return run_query(setup, query, "EXPLAIN EXTENDED")
 
 
 def _run_shuffle_join(left: list[bytes], right: bytes, join: str) -> Run:
     setup = (
         _external_table("clicks", "userid int, page string", left)
         + _external_table("accounts", "userid int, country string", [right])
-        + _one_map_a_file(len(left[0]))
+        + one_map_a_file(len(left[0]))
         + "DROP TABLE IF EXISTS joined; SET hive.auto.convert.join=false; SET mapreduce.job.reduces=3;"
     )
     query = f"SELECT c.page, a.country FROM clicks c {join} accounts a ON c.userid = a.userid"
-    return _run_query(setup, f"CREATE TABLE joined AS {query}")
+    return run_query(setup, f"CREATE TABLE joined AS {query}")
 
 
 @scenario("a left join whose key is NULL in 97% of the rows", Labels("reduce-skew", never="slow-host"))

@@ -12,7 +12,7 @@ from ..jobs import Settings
 from ..tables import ROW_BYTES
 from ..workers import Worker
 from .common import events, run, submit
-from .hive import _run_query as run_query
+from .hive import one_map_a_file, run_query
 
 _INNOCENT = "task-exception slow-host map-skew reduce-skew task-stall slow-shuffle container-wait"
 _NODE_LOST = Labels("node-lost", never=f"{_INNOCENT} fetch-failure task-retries")
@@ -100,7 +100,7 @@ def _lose_output_of_query(knobs: Knobs, distribute_by: str) -> Run:
     setup = (
         "DROP TABLE IF EXISTS events; CREATE EXTERNAL TABLE events (who string, kind string, payload string) "
         f"ROW FORMAT DELIMITED FIELDS TERMINATED BY '\\t' LOCATION '{events(knobs)}';"
-        f"SET mapreduce.input.fileinputformat.split.maxsize={knobs.rows * ROW_BYTES};"
+        f"{one_map_a_file(knobs.rows * ROW_BYTES)}"
         "SET mapreduce.job.reduces=2; SET mapreduce.job.running.reduce.limit=1;"
         "SET hive.mapred.reduce.tasks.speculative.execution=false;"
     )

@@ -1,0 +1,51 @@
+package tasklog
+
+import (
+	"bytes"
+	"regexp"
+	"strings"
+
+	"diag/job"
+)
+
+const (
+	maxChildren = 1000
+	maxError    = 2 << 10
+)
+
+var (
+	// A map-reduce action's launcher prints its job's id alone on a line.
+	startsJob   = regexp.MustCompile(`^job_\d+_\d+\s*$|Submitted application |Running job: |Starting Job = |App id |Job IDs executed by `)
+	jobID       = regexp.MustCompile(`\b(?:job|application)_\d{10,18}_\d{4,9}`)
+	loggedError = regexp.MustCompile(`^(?:[\d/:,. -]{0,30}(?:\[[^\]]*\] +)?ERROR +(?:\[[^\]]*\] +)?|FAILED: |Error: )(.+)`)
+)
+
+// launcherLine reads what a launcher and its program print, in whatever layout. It reports whether the line began a trace.
+func (p *Parser) launcherLine(line []byte) bool {
+	has := func(word string) bool { return bytes.Contains(line, []byte(word)) }
+	if reason, ok := bytes.CutPrefix(line, []byte("Failing Oozie Launcher, ")); ok {
+		p.launcher, p.log.ActionError = true, excerpt(reason)
+		if p.trace == nil {
+			p.trace, p.tracing = []byte{}, true
+		}
+		return true
+	}
+	p.launcher = p.launcher || bytes.HasPrefix(line, []byte(">>> Invoking Main class")) || bytes.HasPrefix(line, []byte("templeton: "))
+	// Patterns are slow, so each is tried only on a line with its word.
+	if (has("job_") || has("application_")) && startsJob.Match(line) {
+		for _, text := range jobID.FindAll(line, maxChildren) {
+			id, _ := job.ParseID(string(text)) // the pattern is narrower than ParseID's
+			p.log.Children = remember(p.log.Children, id, maxChildren)
+		}
+	}
+	if has("ERROR ") || has("FAILED: ") || has("Error: ") {
+		if match := loggedError.FindSubmatch(line); match != nil {
+			p.log.LastError = excerpt(match[1])
+		}
+	}
+	return false
+}
+
+func excerpt(text []byte) string {
+	return strings.ToValidUTF8(string(bytes.TrimSpace(text[:min(len(text), maxError)])), "\uFFFD")
+}
