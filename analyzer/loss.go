@@ -1,6 +1,7 @@
 package analyzer
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -92,7 +93,7 @@ func (b setback) heldUp(lastFetchMS int64) bool {
 func (s *study) lastFetchMS() (last int64) {
 	if reducers := s.stage(job.ReduceStage); reducers != nil {
 		for _, t := range reducers.samples {
-			last = max(last, t.attempt.FinishMS-int64(t.computeMS)*int64(btoi(t.attempt.FetchedMS > 0)))
+			last = max(last, min(cmp.Or(t.attempt.FetchedMS, t.attempt.FinishMS), t.attempt.FinishMS))
 		}
 	}
 	return last

@@ -39,7 +39,7 @@ func checkUnsafeRetry(s *study) outcome {
 	}
 	random, confidence := s.randomPartition()
 	switch {
-	case len(again) == 0 && len(s.job.Masters) <= 1 && (random != "" || s.exports()):
+	case len(again) == 0 && len(s.job.Masters) <= 1 && (s.hive != nil || random != "" || s.exports()):
 		return ruledOut("no task ran twice")
 	case len(again) == 0 && len(s.job.Masters) <= 1:
 		return outcome{}

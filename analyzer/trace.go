@@ -19,7 +19,7 @@ type trace struct {
 }
 
 var (
-	thrownLine = regexp.MustCompile(`(?:^|: )((?:[a-z_$][\w$]*\.)+[A-Z][\w$]*|[A-Z][\w$]*(?:Exception|Error))(?:: ?(.*))?$`)
+	thrownLine = regexp.MustCompile(`(?:^|: )((?:[a-z_$][\w$]*\.)+[A-Z][\w$]*|[A-Z][\w$]*(?:Exception|Error))(?:\([\w.$]+\))?(?:: ?(.*))?$`)
 	frameLine  = regexp.MustCompile(`^\s+at (?:\S+/)?([\w$.<>]+\(.*?\))`)
 
 	jdkPackages       = []string{"java.", "javax.", "jdk.", "sun.", "com.sun."}

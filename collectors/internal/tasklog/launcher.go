@@ -17,6 +17,7 @@ var (
 	// A map-reduce action's launcher prints its job's id alone on a line.
 	startsJob   = regexp.MustCompile(`^job_\d+_\d+\s*$|Submitted application |Running job: |Starting Job = |App id |Job IDs executed by `)
 	jobID       = regexp.MustCompile(`\b(?:job|application)_\d{10,18}_\d{4,9}`)
+	thrown      = regexp.MustCompile(`^[\w.$]+(?:Exception|Error): `)
 	loggedError = regexp.MustCompile(`^(?:[\d/:,. -]{0,30}(?:\[[^\]]*\] +)?ERROR +(?:\[[^\]]*\] +)?|FAILED: |Error: )(.+)`)
 )
 
@@ -38,9 +39,13 @@ func (p *Parser) launcherLine(line []byte) bool {
 			p.log.Children = remember(p.log.Children, id, maxChildren)
 		}
 	}
+	if p.afterError && thrown.Match(line) {
+		p.log.LastError += " " + excerpt(line)
+	}
+	p.afterError = false
 	if has("ERROR ") || has("FAILED: ") || has("Error: ") {
 		if match := loggedError.FindSubmatch(line); match != nil {
-			p.log.LastError = excerpt(match[1])
+			p.log.LastError, p.afterError = excerpt(match[1]), true
 		}
 	}
 	return false

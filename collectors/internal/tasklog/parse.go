@@ -32,10 +32,11 @@ type Parser struct {
 	trace   []byte
 	tracing bool
 	// commitMS is when a commit began.
-	commitMS  int64
-	launcher  bool
-	operators operatorLog
-	stacks    stackLog
+	commitMS int64
+	// launcher says that the container is one, and afterError that the last line was an error, which its exception may follow.
+	launcher, afterError bool
+	operators            operatorLog
+	stacks               stackLog
 }
 
 // Parse takes one log file, or a part of one.

@@ -1,6 +1,7 @@
 """Oozie's own launcher runs DistCp as a Java action. The lab stands in for Oozie's server, which would submit it."""
 
 import json
+import os
 import re
 import time
 from xml.sax.saxutils import escape
@@ -28,6 +29,7 @@ def _launch(arguments: list[str]) -> Run:
     action = _xml({"oozie.action.java.main": DISTCP})
     hdfs.write(f"{folder}/action.xml", action.encode())
     launcher = {
+        "yarn.resourcemanager.hostname": os.environ["LAB_MASTER"],
         "oozie.job.id": _WORKFLOW,
         "oozie.action.id": f"{_WORKFLOW}@copy",
         "oozie.action.dir.path": folder,
