@@ -23,6 +23,8 @@ type cause struct {
 	marked []*hiveplan.Operator
 	// fatal marks the failure that ended the job.
 	fatal bool
+	// blocking marks what a job is stuck on, which matters however long the job had run before.
+	blocking bool
 	// lasting marks a cause that is worth knowing even if it cost no time, and is then waste.
 	lasting bool
 	// wastedMBMS is the memory that the fix frees, times how long. It is reported for waste.
@@ -69,7 +71,7 @@ func (c *cause) longestMS() int64 {
 func (c *cause) weight() int64 {
 	const aboveAnyTime = 1 << 62
 	switch {
-	case c.fatal:
+	case c.fatal, c.blocking:
 		return aboveAnyTime
 	case c.SavingMS != nil:
 		return *c.SavingMS

@@ -103,12 +103,12 @@ func TestFailedAttemptsOfAJobThatSucceeded(t *testing.T) {
 	}
 }
 
-func TestPreemptedAttemptsAreRetries(t *testing.T) {
-	j := cluster{hosts: 3}.run(tasks(3, map[int]task{1: {failures: []string{"Container preempted by scheduler"}}}))
+func TestKilledAttemptsAreRetries(t *testing.T) {
+	j := cluster{hosts: 3}.run(tasks(3, map[int]task{1: {failures: []string{"Kill task received from etl"}}}))
 	j.Stages[0].Tasks[1].Attempts[0].State = job.Killed
 	d := analyzer.Analyze(j)
 	wantFindings(t, d, "task-retries confirmed")
-	wantText(t, d.Findings[0], "preempted by scheduler")
+	wantText(t, d.Findings[0], "received from etl")
 }
 
 func TestMasterFailureWithNoHistory(t *testing.T) {

@@ -19,6 +19,8 @@ type nodeList struct {
 	nodes []yarn.Node
 	err   error
 	read  time.Time
+	// now is a fresher list, with the rest of what explains a stuck job.
+	now schedulingCache
 }
 
 func (c *Client) nodes(ctx context.Context) ([]yarn.Node, error) {

@@ -42,6 +42,7 @@ func (c *Client) outline(ctx context.Context, id string, app yarn.App) *job.Job 
 		j.AsOfMS = time.Now().UnixMilli()
 	}
 	j.Note(job.SourceResourceManager, job.SourceRead, c.rm.Address())
+	j.Room = &job.Room{Own: app.Standing()}
 	if j.State != job.Running || j.Engine != job.MapReduce {
 		return j
 	}

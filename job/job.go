@@ -53,7 +53,7 @@ type Job struct {
 	Nodes map[string]Node
 	// ClusterMB is the memory of all workers together, or 0.
 	ClusterMB int64
-	// Room is nil unless the scheduler was asked.
+	// Room is nil for a job that has ended.
 	Room *Room
 	// Past is nil unless an agent read the job.
 	Past    *Past

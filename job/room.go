@@ -1,4 +1,79 @@
 package job
 
-// Room is what the scheduler had to give the job.
-type Room struct{}
+import "strings"
+
+// The schedulers whose queues can be read.
+const (
+	CapacityScheduler = "capacityScheduler"
+	FairScheduler     = "fairScheduler"
+)
+
+// Room is what the scheduler had to give a job that had not ended.
+type Room struct {
+	// Own is the job itself. The rest is empty unless the scheduler was asked.
+	Own App
+	// AskedMS is when the job began to wait for a second or later master.
+	AskedMS   int64
+	Scheduler string
+	// Queues lists parents before their children.
+	Queues []Queue
+	// Apps are the job, its launcher or children, and the largest applications in its queue and each above that.
+	Apps []App
+	// Workers counts only those with the label that the job asks for, or with none. It is nil if they could not be listed.
+	Workers *Workers
+}
+
+// Size is an amount of a cluster. A limit of zero is unknown.
+type Size struct{ MB, Cores int64 }
+
+// App is an application that has not ended.
+type App struct {
+	ID, Name, User, Queue string
+	ElapsedMS             int64
+	Containers            int
+	// Held is all its containers together. Asks is the most urgent container that it waits for, on a worker with Label.
+	Held, Asks Size
+	Label      string
+	// MasterMB is the size of its master, where that is shown.
+	MasterMB int64
+	// Ahead counts those in its queue that have waited longer for a master.
+	Ahead int
+}
+
+// Queue is one of the scheduler's queues. Its figures include those of the queues below it.
+type Queue struct {
+	// Name is the whole path: root.etl.daily.
+	Name      string
+	Leaf      bool
+	Used, Max Size
+	// ShareMB is its capacity under the Capacity Scheduler, and its present fair share under the Fair Scheduler.
+	ShareMB int64
+	// MasterLimitMB is the most that its masters may hold. The Fair Scheduler shows it from Hadoop 2.9 on.
+	MastersMB, MasterLimitMB int64
+	// MaxRunning is the Fair Scheduler's limit on Running.
+	MaxRunning int
+	// Running applications have a master. Of them, Launchers only start other jobs, and Idle others wait with only a master.
+	Running, Launchers, Idle int
+	// Waiting ones have no master. The Capacity Scheduler keeps Inactive ones from even asking, under a limit for masters.
+	Waiting, Inactive int
+	// The Capacity Scheduler's figures for the job's user.
+	UserMB, UserLimitMB, UserMastersMB, UserMasterLimitMB int64
+	UserLimitFactor                                       float64
+}
+
+// Holds reports whether the named queue is this one or below it.
+func (q *Queue) Holds(name string) bool {
+	rest, ok := strings.CutPrefix(name, q.Name)
+	return ok && (rest == "" || rest[0] == '.')
+}
+
+// Workers sums up the cluster's workers.
+type Workers struct {
+	Healthy     int
+	Total, Free Size
+	// Largest and Freest are the healthy workers' sizes and free room, without those that another equals or exceeds.
+	Largest, Freest []Size
+	// Down counts the unhealthy and the lost, and Reports has the first few of them by host.
+	Down    int
+	Reports map[string]Node
+}

@@ -13,6 +13,7 @@ const (
 // The names of sources.
 const (
 	SourceResourceManager = "resourcemanager"
+	SourceScheduler       = "scheduler"
 	SourceHistoryServer   = "history-server"
 	SourceMaster          = "master"
 	SourceAgent           = "agent"

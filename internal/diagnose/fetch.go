@@ -64,14 +64,17 @@ func addStored(j, stored *job.Job) {
 	}
 }
 
-// Glance reads a running job in three requests, and in depth only if it waits or some of its tasks stand out.
+// Glance reads a running job in three requests, and in depth only if some of its tasks stand out. Jobs that may be stuck
+// share one reading of the scheduler.
 func Glance(ctx context.Context, client *collectors.Client, earlier *job.Job) (*job.Job, error) {
 	j, err := client.Running(ctx, earlier.ID)
 	if err != nil {
 		return nil, err
 	}
-	if j.Follow(earlier); j.State != job.Running || len(analyzer.Wanted(j).Suspects) > 0 {
+	if j.Follow(earlier); len(analyzer.Wanted(j).Suspects) > 0 {
 		deepen(ctx, client, j, earlier)
+	} else if analyzer.MayBeStuck(j) {
+		client.AddRoom(ctx, j)
 	}
 	return j, ctx.Err()
 }
@@ -83,6 +86,9 @@ func deepen(ctx context.Context, client *collectors.Client, j, earlier *job.Job)
 		wants := analyzer.Wanted(j)
 		client.AddTasks(ctx, j, append(wants.Suspects, wants.Peers...))
 		j.Follow(earlier)
+	}
+	if analyzer.MayBeStuck(j) {
+		client.AddRoom(ctx, j)
 	}
 	wants := analyzer.Wanted(j)
 	var hosts []job.Source

@@ -20,6 +20,8 @@ type ResourceManager struct{ *transport.Service }
 type App struct {
 	ID, User, Name, Queue, State, FinalStatus, ApplicationType, Diagnostics string
 	StartedTime, LaunchTime, FinishedTime, ElapsedTime                      transport.Int
+	AllocatedMB, AllocatedVCores, RunningContainers, MemorySeconds          transport.Int
+	ResourceRequests                                                        transport.List[request]
 }
 
 // Ended reports whether the application is over.
@@ -40,8 +42,9 @@ func (a App) Job() *job.Job {
 
 // Node is a worker.
 type Node struct {
-	ID, NodeHostName, NodeHTTPAddress, State, HealthReport string
-	UsedMemoryMB, AvailMemoryMB                            transport.Int
+	ID, NodeHostName, NodeHTTPAddress, State, HealthReport               string
+	UsedMemoryMB, AvailMemoryMB, UsedVirtualCores, AvailableVirtualCores transport.Int
+	NodeLabels                                                           labels
 }
 
 // Report is what YARN has against the node.

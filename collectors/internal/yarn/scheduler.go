@@ -1,0 +1,127 @@
+package yarn
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"math"
+	"strings"
+
+	"diag/collectors/internal/transport"
+	"diag/job"
+)
+
+// resource names its cores in two ways.
+type resource struct{ Memory, VCores, VirtualCores transport.Int }
+
+func (r resource) size() job.Size {
+	return job.Size{MB: max(int64(r.Memory), 0), Cores: max(int64(r.VCores), int64(r.VirtualCores), 0)}
+}
+
+// number is unknown, and so 0, unless it is finite. A cluster without workers has shares of "NaN".
+type number float64
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (n *number) UnmarshalJSON(data []byte) error {
+	_ = json.Unmarshal([]byte(strings.Trim(string(data), `"`)), (*float64)(n))
+	return nil
+}
+
+// Scheduler is the root of the tree of queues.
+type Scheduler struct {
+	Type      string
+	RootQueue *queue
+	queue
+}
+
+// queue has the fields of both schedulers.
+type queue struct {
+	QueueName           string
+	Queues, ChildQueues children
+
+	AbsoluteCapacity, AbsoluteMaxCapacity, UserLimitFactor number
+	NumPendingApplications                                 transport.Int
+	ResourcesUsed, AMResourceLimit, UsedAMResource         resource
+	UserAMResourceLimit                                    resource
+	Users                                                  struct {
+		User transport.List[struct {
+			Username                                         string
+			ResourcesUsed, AMResourceUsed, UserResourceLimit resource
+		}]
+	}
+
+	MaxApps                                                      transport.Int
+	MaxResources, FairResources, AMUsedResources, AMMaxResources resource
+	// UsedResources is a text under an old Capacity Scheduler.
+	UsedResources json.RawMessage
+}
+
+// children are under the key "queue", except for the Fair Scheduler before Hadoop 2.8.
+type children []queue
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (c *children) UnmarshalJSON(data []byte) error {
+	var wrapper struct{ Queue json.RawMessage }
+	if json.Unmarshal(data, &wrapper) == nil && wrapper.Queue != nil {
+		data = wrapper.Queue
+	}
+	return json.Unmarshal(data, (*transport.List[queue])(c))
+}
+
+// Scheduler returns the queues as they are now.
+func (rm ResourceManager) Scheduler(ctx context.Context) (Scheduler, error) {
+	var reply struct{ SchedulerInfo Scheduler }
+	err := rm.JSON(ctx, base+"/scheduler", nil, "scheduler", &reply)
+	return reply.SchedulerInfo, err
+}
+
+// Flatten lists the queues, parents first, with one user's figures. The Capacity Scheduler's are shares of the cluster.
+func (s *Scheduler) Flatten(cluster job.Size, user string) (queues []job.Queue) {
+	var add func(q *queue, name string)
+	add = func(q *queue, name string) {
+		below := append(q.Queues[:len(q.Queues):len(q.Queues)], q.ChildQueues...)
+		model := q.capacity(cluster, user)
+		if s.Type == job.FairScheduler {
+			model = q.fair()
+		}
+		model.Name, model.Leaf = name, len(below) == 0
+		queues = append(queues, model)
+		for i := range below {
+			add(&below[i], name+"."+strings.TrimPrefix(below[i].QueueName, name+"."))
+		}
+	}
+	if s.Type == job.FairScheduler || s.Type == job.CapacityScheduler {
+		add(cmp.Or(s.RootQueue, &s.queue), "root")
+	}
+	return queues
+}
+
+func (q *queue) capacity(cluster job.Size, user string) job.Queue {
+	part := func(whole int64, percent number) int64 {
+		return int64(math.Round(float64(whole) * float64(percent) / 100))
+	}
+	model := job.Queue{
+		Used: q.ResourcesUsed.size(), Max: job.Size{MB: part(cluster.MB, q.AbsoluteMaxCapacity), Cores: part(cluster.Cores, q.AbsoluteMaxCapacity)},
+		ShareMB: part(cluster.MB, q.AbsoluteCapacity), MastersMB: q.UsedAMResource.size().MB, MasterLimitMB: q.AMResourceLimit.size().MB,
+		Inactive: int(q.NumPendingApplications), UserMasterLimitMB: q.UserAMResourceLimit.size().MB, UserLimitFactor: float64(q.UserLimitFactor),
+	}
+	for _, u := range q.Users.User {
+		if u.Username == user {
+			model.UserMB, model.UserLimitMB, model.UserMastersMB = u.ResourcesUsed.size().MB, u.UserResourceLimit.size().MB, u.AMResourceUsed.size().MB
+		}
+	}
+	return model
+}
+
+func (q *queue) fair() job.Queue {
+	var used resource
+	_ = json.Unmarshal(q.UsedResources, &used) // absent is unknown
+	model := job.Queue{
+		Used: used.size(), Max: q.MaxResources.size(), ShareMB: q.FairResources.size().MB,
+		MastersMB: q.AMUsedResources.size().MB, MasterLimitMB: q.AMMaxResources.size().MB,
+	}
+	if q.MaxApps < math.MaxInt32 {
+		model.MaxRunning = int(q.MaxApps)
+	}
+	return model
+}
