@@ -114,8 +114,8 @@ func (w waits) cause() *cause {
 
 func (s *study) roomAdvice(st *stage, tasks int) string {
 	mb := int64(tasks)*s.conf.memory(st.Name).containerMB + s.conf.masterMemory().containerMB
-	return fmt.Sprintf("Run at a quieter time, or in a queue that is guaranteed room for the master and %s%s: %s While a job waits, "+
-		"`diag job` names the limit and who holds the room.", human.Plural(tasks, st.noun()), s.ifConf(", %s in all", megabytes(mb)), s.conf.set(queueKey, "NAME"))
+	return fixText(fmt.Sprintf("Run at a quieter time, or in a queue that is guaranteed room for the master and %s%s:",
+		human.Plural(tasks, st.noun()), s.ifConf(", %s in all", megabytes(mb))), s.conf.set(queueKey, "NAME"), "")
 }
 
 func (s *study) laterReducers() string {

@@ -45,9 +45,8 @@ func checkPreemption(s *study) outcome {
 		peakMB := int64(w.peak) * s.conf.memory(st.Name).containerMB
 		p.note("The job ran up to %s at once%s in queue %s. The scheduler takes back only what exceeds a queue's, or a job's, share.",
 			human.Plural(w.peak, st.noun()), s.ifConf(" (%s)", megabytes(peakMB)), s.job.Queue)
-		p.Fix = fmt.Sprintf("Run in a queue that is guaranteed room for %s and the master%s, with %s", human.Plural(w.peak, st.noun()),
-			s.ifConf(", %s in all", megabytes(peakMB+s.conf.masterMemory().containerMB)), s.conf.set(queueKey, "NAME")) +
-			" Or have the administrator raise this queue's capacity (Capacity Scheduler) or minResources (Fair Scheduler) to that."
+		p.Fix = withCaveat(s.roomAdvice(st, w.peak),
+			"Or have the administrator raise this queue's capacity (Capacity Scheduler) or minResources (Fair Scheduler) to that.")
 		result.causes = append(result.causes, &p.cause)
 	}
 	if p := s.preempted(byOwnMaster); p != nil {

@@ -82,6 +82,7 @@ func Job(j *job.Job, options Options) {
 		}
 		j.Logs[container] = log
 	}
+	maskRoom(j.Room)
 	for host, node := range j.Nodes {
 		node.Health = Secrets(node.Health)
 		j.Nodes[host] = node

@@ -2,8 +2,8 @@ package mask
 
 import "diag/job"
 
-// Room masks the names of the applications that share the cluster with a job, and the workers' reports.
-func Room(room *job.Room) {
+// maskRoom masks the names of the applications that share the cluster with a job, and the workers' reports.
+func maskRoom(room *job.Room) {
 	if room == nil {
 		return
 	}

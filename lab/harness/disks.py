@@ -1,50 +1,31 @@
-"""Starts the NodeManagers again with other settings, which they read only once."""
+"""Fills the workers' disks past the threshold at which a NodeManager calls itself unhealthy."""
 
-import os
-import signal
-import subprocess
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from . import workers
 from .cluster import RESOURCE_MANAGER, STACK_DIR, WORKERS, request, wait_for
-from .jobs import Settings
+
+_DISK_KILOBYTES = 1000
+_CHECKS = (
+    "<property><name>yarn.nodemanager.disk-health-checker.enable</name><value>true</value></property>"
+    "<property><name>yarn.nodemanager.disk-health-checker.interval-ms</name><value>1000</value></property>"
+)
 
 
 @contextmanager
-def unhealthy_under(settings: Settings) -> Iterator[None]:
-    """Runs every NodeManager with settings under which it reports itself unhealthy."""
-    entries = "".join(f"<property><name>{key}</name><value>{value}</value></property>" for key, value in settings.items())
-    files = [STACK_DIR / "conf" / host / "yarn-site.xml" for host in WORKERS]
-    originals = {file: file.read_text() for file in files}
-    try:
-        for file, text in originals.items():
-            file.write_text(text.replace("</configuration>", entries + "</configuration>"))
-        _restart_all("unhealthyNodes")
+def all_full() -> Iterator[None]:
+    with ExitStack() as cleanup:
+        for host in WORKERS:
+            worker = cleanup.enter_context(workers.borrowed(host))
+            conf = STACK_DIR / "conf" / host / "yarn-site.xml"
+            cleanup.callback(conf.write_text, conf.read_text())
+            conf.write_text(conf.read_text().replace("</configuration>", _CHECKS + "</configuration>"))
+            worker.start_afresh(workers.small_disk(host, _DISK_KILOBYTES))
+            # Only the NodeManager sees its disk.
+            pid = (STACK_DIR / "run" / f"nodemanager-{host}.pid").read_text().strip()
+            Path(f"/proc/{pid}/root{workers.local_dir(host)}/filler").write_bytes(bytes(950 * _DISK_KILOBYTES))
+        metrics = f"{RESOURCE_MANAGER}/ws/v1/cluster/metrics"
+        wait_for("unhealthy workers", lambda: request(metrics).json()["clusterMetrics"]["unhealthyNodes"] == len(WORKERS))
         yield
-    finally:
-        for file, text in originals.items():
-            file.write_text(text)
-        _restart_all("activeNodes")
-
-
-def _restart_all(metric: str) -> None:
-    for host in WORKERS:
-        _restart(f"nodemanager-{host}")
-    metrics = f"{RESOURCE_MANAGER}/ws/v1/cluster/metrics"
-    wait_for(metric, lambda: request(metrics).json()["clusterMetrics"][metric] == len(WORKERS), 300)
-
-
-def _restart(daemon: str) -> None:
-    pid_file = STACK_DIR / "run" / f"{daemon}.pid"
-    process = Path("/proc", pid_file.read_text().strip())
-    command = (process / "cmdline").read_text().split("\0")[:-1]
-    environment = dict(entry.split("=", 1) for entry in (process / "environ").read_text().split("\0")[:-1])
-    os.kill(int(process.name), signal.SIGKILL)
-    # It holds its ports until its last thread has gone.
-    wait_for(f"{daemon} to end", lambda: len(list(process.glob("task/*"))) <= 1)
-    with (STACK_DIR / "logs" / f"{daemon}.log").open("a") as log:
-        started = subprocess.Popen(
-            command, env=environment, cwd=STACK_DIR, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True
-        )
-    pid_file.write_text(f"{started.pid}\n")

@@ -56,7 +56,8 @@ type queue struct {
 	UsedResources json.RawMessage
 }
 
-// children are under the key "queue", except for the Fair Scheduler before Hadoop 2.8.
+// children are under the key "queue". The Fair Scheduler before Hadoop 2.8 has no such key, and below the root's children
+// it repeats "childQueues" for each child.
 type children []queue
 
 // UnmarshalJSON implements json.Unmarshaler.
@@ -65,7 +66,10 @@ func (c *children) UnmarshalJSON(data []byte) error {
 	if json.Unmarshal(data, &wrapper) == nil && wrapper.Queue != nil {
 		data = wrapper.Queue
 	}
-	return json.Unmarshal(data, (*transport.List[queue])(c))
+	var more transport.List[queue]
+	err := json.Unmarshal(data, &more)
+	*c = append(*c, more...)
+	return err
 }
 
 // Scheduler returns the queues as they are now.

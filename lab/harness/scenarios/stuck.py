@@ -13,7 +13,7 @@ from .common import events, submit
 
 _QUEUE = "mapreduce.job.queuename"
 _NAME = "mapreduce.job.name"
-_TINY = Knobs(files=1, rows=2000, rounds=0, stall_seconds=15)
+_TINY = Knobs(files=1, rows=2000, rounds=0)
 # Longer than any wait that a free cluster has.
 _STUCK_SECONDS = 12
 _PATIENCE_SECONDS = 300
@@ -121,12 +121,9 @@ def stuck_quota(stage: Stage) -> str:
     return stage.submit({_QUEUE: "single"})
 
 
-@_stuck("every worker's disks are over the threshold", "queue-wait")
+@_stuck("every worker's disk is 93% full", "queue-wait")
 def stuck_full_disks(stage: Stage) -> str:
-    checker = "yarn.nodemanager.disk-health-checker"
-    stage.cleanup.enter_context(
-        disks.unhealthy_under({f"{checker}.enable": "true", f"{checker}.max-disk-utilization-per-disk-percentage": 0.01})
-    )
+    stage.cleanup.enter_context(disks.all_full())
     return stage.submit({})
 
 
@@ -180,15 +177,14 @@ def container_wait(knobs: Knobs) -> Run:
 
 
 @scenario(
-    "a job in a queue with guaranteed room takes the containers of maps that have run for {stall_seconds} s",
+    "a job in a queue with guaranteed room takes the containers of maps that sleep for {stall_seconds} s",
     Labels("preemption", never="task-retries slow-host task-stall node-lost"),
-    knobs=Knobs(files=3, rows=2000, rounds=0, stall_seconds=15),
+    knobs=Knobs(files=3, rows=2000, rounds=0, stall_seconds=75),
 )
 def preemption(knobs: Knobs) -> Run:
     _require_queues()
     with ExitStack() as cleanup:
         stage = Stage(knobs, cleanup)
-        job = stage.block({_NAME: "count events", **_sleeping(3 * knobs.stall_seconds + 30)}, containers=4)
-        time.sleep(knobs.stall_seconds)
+        job = stage.block({_NAME: "count events", **_sleeping(knobs.stall_seconds)}, containers=4)
         stage.submit({_NAME: "dashboard", _QUEUE: "urgent", "mapreduce.job.reduces": 0})
         return Run(jobs.await_end(job))
