@@ -1,9 +1,7 @@
 package main
 
 import (
-	"encoding/json"
 	"os"
-	"slices"
 	"strings"
 	"testing"
 
@@ -33,25 +31,6 @@ func TestTheREADMEShowsTheRealDemo(t *testing.T) {
 	}
 }
 
-// schemaOf derives a schema in which lists are never null and later releases may add fields.
-func schemaOf[T any]() *jsonschema.Schema {
-	var loosen func(*jsonschema.Schema)
-	loosen = func(s *jsonschema.Schema) {
-		s.AdditionalProperties = nil
-		if slices.Contains(s.Types, "array") || s.Type == "array" {
-			s.Type, s.Types = "array", nil
-			loosen(s.Items)
-		}
-		for _, property := range s.Properties {
-			loosen(property)
-		}
-	}
-	schema := testkit.Must(jsonschema.For[T](nil))
-	loosen(schema)
-	schema.Schema = "https://json-schema.org/draft/2020-12/schema"
-	return schema
-}
-
 func TestJSONFitsTheCommittedSchemas(t *testing.T) {
 	server := testkit.Serve(t, testkit.Replies{
 		"/ws/v1/history/info":           `{"historyInfo":{}}`,
@@ -73,14 +52,14 @@ func TestJSONFitsTheCommittedSchemas(t *testing.T) {
 		schema *jsonschema.Schema
 		runs   [][]string
 	}{
-		"diagnosis": {schemaOf[analyzer.Diagnosis](), diagnoses},
-		"jobs":      {schemaOf[report.JobList](), [][]string{cluster(server, "jobs"), cluster(server, "jobs", "--user", "nobody")}},
-		"check":     {schemaOf[report.Check](), [][]string{cluster(server, "check")}},
-		"host":      {schemaOf[analyzer.HostDiagnosis](), [][]string{{"host", "--interval", "1s"}, {"host", testkit.Own(t, "h2-cpu-load").Folder + "/127.0.0.12/sar.txt"}}},
-		"rules":     {schemaOf[report.RuleList](), [][]string{{"rules"}}},
+		"diagnosis": {testkit.SchemaOf[analyzer.Diagnosis](), diagnoses},
+		"jobs":      {testkit.SchemaOf[report.JobList](), [][]string{cluster(server, "jobs"), cluster(server, "jobs", "--user", "nobody")}},
+		"check":     {testkit.SchemaOf[report.Check](), [][]string{cluster(server, "check")}},
+		"host":      {testkit.SchemaOf[analyzer.HostDiagnosis](), [][]string{{"host", "--interval", "1s"}, {"host", testkit.Own(t, "h2-cpu-load").Folder + "/127.0.0.12/sar.txt"}}},
+		"compare":   {testkit.SchemaOf[analyzer.Comparison](), [][]string{{"compare", hive, testkit.Own(t, "h2-gzip").Folder}}},
+		"rules":     {testkit.SchemaOf[report.RuleList](), [][]string{{"rules"}}},
 	} {
-		testkit.Golden(t, testkit.Path("docs", "schemas", name+".json"), string(testkit.Must(json.MarshalIndent(c.schema, "", " ")))+"\n")
-		resolved := testkit.Must(c.schema.Resolve(nil))
+		resolved := testkit.CommittedSchema(t, name, c.schema)
 		for _, args := range c.runs {
 			if err := resolved.Validate(decoded[any](t, args...)); err != nil {
 				t.Errorf("diag %v: %v", args, err)

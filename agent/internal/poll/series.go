@@ -12,17 +12,17 @@ import (
 // maxSeriesText is more than it takes to tell two queries apart.
 const maxSeriesText = 32 << 10
 
-const calendar = `jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?|(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?`
+const month = `(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|tember|ober|ember)?`
 
-// varying is what changes from run to run, in the order in which it is removed. Short numbers stay, as step 1 is not step 2.
-var varying = []*regexp.Regexp{
-	regexp.MustCompile(`(?s)--[ \t][^\n]*|/\*[^+].*?\*/`),                                                  // comments, where schedulers put ids
-	regexp.MustCompile(`[\da-f]{8}(?:[-_]?[\da-f]{4}){3}[-_]?[\da-f]{12}|\b[\da-f]{8,}\b`),                 // random ids
-	regexp.MustCompile(`(?:(?:` + calendar + `|\d{1,2})[-_/.:, ]*)*(?:\d{4,}|\x00)(?:[-_/.:,t+ ]*\d+)*z?`), // dates and long numbers
-	regexp.MustCompile(`\d\d?(?:[-/:]\d\d?)+|[=<>]\s*['"]?\d+['"]?`),                                       // times, and the hour of a partition
-}
-
-var filler = regexp.MustCompile(`[\s;\x00]+`)
+// varying is what changes from run to run. Short numbers stay, as step 1 is not step 2.
+var varying = regexp.MustCompile(strings.Join([]string{
+	`--[ \t][^\n]*|/\*[^+](?s:.*?)\*/`, // comments, where schedulers put ids
+	`[\da-f]{8}(?:[-_]?[\da-f]{4}){3}[-_]?[\da-f]{12}|\b[\da-f]{12,}\b`,
+	`(?:\d\d?[-/.]\d\d?[-/.]|\d\d?[- ]?` + month + `[- ]?|\b` + month + ` \d\d?,? )?\d{4,}(?:[-_/.:t+ ]\d+)*z?`, // dates and long numbers
+	`\d\d?(?:[-/:]\d\d?)+`,
+	`[=<>]\s*(?:\d{1,3}\b|'\d{1,3}'|"\d{1,3}")`, // the hour of a partition
+	`[\s;]`,
+}, "|"))
 
 // seriesOf is the same for the runs of one job: one user's same stage of the same query, or same name and mapper. It is
 // empty for a job with neither. Stored jobs have it, so a change here starts every job's history anew.
@@ -41,9 +41,5 @@ func seriesOf(cluster string, j *job.Job) string {
 }
 
 func normalised(text string) string {
-	text = strings.ToLower(text[:min(len(text), maxSeriesText)])
-	for _, pattern := range varying {
-		text = pattern.ReplaceAllString(text, "\x00")
-	}
-	return filler.ReplaceAllString(text, "")
+	return varying.ReplaceAllString(strings.ToLower(text[:min(len(text), maxSeriesText)]), "")
 }

@@ -20,12 +20,9 @@ type Task struct {
 }
 
 // interval is a cron.Schedule. Cron's own rounds to whole seconds.
-type interval struct {
-	length time.Duration
-	now    func() time.Time
-}
+type interval time.Duration
 
-func (i interval) Next(time.Time) time.Time { return i.now().Add(i.length) }
+func (i interval) Next(now time.Time) time.Time { return now.Add(time.Duration(i)) }
 
 // Run returns when the context has ended and no task is in progress.
 func Run(ctx context.Context, tasks []Task, now func() time.Time, log *slog.Logger) {
@@ -42,7 +39,7 @@ func Run(ctx context.Context, tasks []Task, now func() time.Time, log *slog.Logg
 	for ctx.Err() == nil {
 		planner := cron.New(cron.WithLogger(logger))
 		for i, job := range jobs {
-			planner.Schedule(interval{tasks[i].Every, now}, job)
+			planner.Schedule(interval(tasks[i].Every), job)
 			running.Go(job.Run)
 		}
 		planner.Start()

@@ -1,4 +1,5 @@
-package report_test
+// Package browser drives Chromium for tests.
+package browser
 
 import (
 	"context"
@@ -21,15 +22,16 @@ import (
 
 const wide, narrow, high = 1200, 360, 900
 
-// chromium is one tab, which notes whatever a page asks for or complains of.
-type chromium struct {
+// Tab is one that notes whatever a page asks for or complains of.
+type Tab struct {
 	ctx context.Context
 
 	mu                   sync.Mutex
 	requests, complaints []string
 }
 
-func startChromium(t *testing.T) *chromium {
+// Start skips the test where there is no Chromium.
+func Start(t *testing.T) *Tab {
 	path, err := exec.LookPath("chromium")
 	if err != nil {
 		t.Skip("skipped: chromium is not on PATH")
@@ -41,14 +43,14 @@ func startChromium(t *testing.T) *chromium {
 	}
 	allocator, stop := chromedp.NewExecAllocator(context.Background(), options...)
 	t.Cleanup(stop)
-	c := &chromium{}
+	c := &Tab{}
 	c.ctx, _ = chromedp.NewContext(allocator, chromedp.WithListener(c.note))
 	t.Cleanup(func() { _ = chromedp.Cancel(c.ctx) })
-	c.do(t, chromedp.Navigate("about:blank"))
+	c.Do(t, chromedp.Navigate("about:blank"))
 	return c
 }
 
-func (c *chromium) note(event any) {
+func (c *Tab) note(event any) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	switch e := event.(type) {
@@ -61,22 +63,24 @@ func (c *chromium) note(event any) {
 	}
 }
 
-// noted returns what was noted since its last call.
-func (c *chromium) noted() (requests, complaints []string) {
+// Noted returns what was noted since its last call.
+func (c *Tab) Noted() (requests, complaints []string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	requests, complaints, c.requests, c.complaints = c.requests, c.complaints, nil, nil
 	return requests, complaints
 }
 
-func (c *chromium) do(t *testing.T, steps ...chromedp.Action[chromedp.Void]) {
+// Do fails the test unless the steps succeed.
+func (c *Tab) Do(t *testing.T, steps ...chromedp.Action[chromedp.Void]) {
 	t.Helper()
 	if err := chromedp.Do(c.ctx, steps...); err != nil {
 		t.Fatal(err)
 	}
 }
 
-func evaluate[T any](t *testing.T, c *chromium, expression string) T {
+// Evaluate returns the value of JavaScript.
+func Evaluate[T any](t *testing.T, c *Tab, expression string) T {
 	t.Helper()
 	value, err := chromedp.Run(c.ctx, chromedp.Evaluate[T](expression, chromedp.EvalAwaitPromise))
 	if err != nil {
@@ -85,42 +89,49 @@ func evaluate[T any](t *testing.T, c *chromium, expression string) T {
 	return value
 }
 
-func (c *chromium) wantCount(t *testing.T, selector string, want int) {
+// WantCount checks how many elements match.
+func (c *Tab) WantCount(t *testing.T, selector string, want int) {
 	t.Helper()
-	if got := evaluate[int](t, c, "document.querySelectorAll(`"+selector+"`).length"); got != want {
+	if got := Evaluate[int](t, c, "document.querySelectorAll(`"+selector+"`).length"); got != want {
 		t.Errorf("%s: %d, want %d", selector, got, want)
 	}
 }
 
-func (c *chromium) load(t *testing.T, page string) {
-	t.Helper()
-	c.noted()
-	c.do(t, chromedp.Navigate(testkit.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, page) }))))
+// Serve returns the URL of a page.
+func Serve(t *testing.T, page string) string {
+	return testkit.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, page) }))
 }
 
-// open shows a page, and checks what holds of every page.
-func (c *chromium) open(t *testing.T, page string) {
+// Load shows a page.
+func (c *Tab) Load(t *testing.T, url string) {
 	t.Helper()
-	c.load(t, page)
+	c.Noted()
+	c.Do(t, chromedp.Navigate(url))
+}
+
+// Open shows a page, and checks what holds of every page. It saves screenshots when SCREENSHOTS names a folder.
+func (c *Tab) Open(t *testing.T, url string) {
+	t.Helper()
+	c.Load(t, url)
 	for _, width := range []int64{narrow, wide} {
-		c.do(t, chromedp.EmulateViewport(width, high))
-		if over := evaluate[int](t, c, "document.documentElement.scrollWidth - document.documentElement.clientWidth"); over > 0 {
+		c.Do(t, chromedp.EmulateViewport(width, high))
+		if over := Evaluate[int](t, c, "document.documentElement.scrollWidth - document.documentElement.clientWidth"); over > 0 {
 			t.Errorf("at %d pixels the page is %d too wide", width, over)
 		}
 	}
-	if evaluate[string](t, c, "getComputedStyle(document.body).margin") != "0px" {
+	if Evaluate[string](t, c, "getComputedStyle(document.body).margin") != "0px" {
 		t.Error("the page's own style was refused")
 	}
-	if requests, complaints := c.noted(); len(requests) != 1 || len(complaints) > 0 {
+	if requests, complaints := c.Noted(); len(requests) != 1 || len(complaints) > 0 {
 		t.Errorf("want one request and a silent console; got %q and %q", requests, complaints)
 	}
 	if folder := os.Getenv("SCREENSHOTS"); folder != "" {
-		c.save(t, filepath.Join(folder, filepath.Base(t.Name())), page)
+		c.save(t, filepath.Join(folder, filepath.Base(t.Name())))
 	}
 }
 
-func (c *chromium) save(t *testing.T, path, page string) {
-	files := map[string][]byte{".html": []byte(page)}
+func (c *Tab) save(t *testing.T, path string) {
+	files := map[string][]byte{}
 	for _, view := range []struct {
 		name, scheme string
 		width        int64
@@ -128,7 +139,7 @@ func (c *chromium) save(t *testing.T, path, page string) {
 		testkit.Must(chromedp.Call(c.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
 			Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: view.scheme}},
 		}))
-		c.do(t, chromedp.EmulateViewport(view.width, high))
+		c.Do(t, chromedp.EmulateViewport(view.width, high))
 		files["-"+view.name+".png"] = testkit.Must(chromedp.Run(c.ctx, chromedp.FullScreenshot(100)))
 	}
 	for suffix, data := range files {
@@ -136,4 +147,14 @@ func (c *chromium) save(t *testing.T, path, page string) {
 			t.Fatal(err)
 		}
 	}
+}
+
+// Click presses a link or a button, and waits for the next page.
+func (c *Tab) Click(t *testing.T, selector string) {
+	t.Helper()
+	Evaluate[bool](t, c, "window.left = true; document.querySelector(`"+selector+"`).click(); true")
+	testkit.Eventually(t, "the next page", func() bool {
+		arrived, _ := chromedp.Run(c.ctx, chromedp.Evaluate[bool]("!window.left && document.readyState == 'complete'")) // it fails between pages
+		return arrived
+	})
 }
