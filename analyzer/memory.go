@@ -126,11 +126,13 @@ func (o overrun) explain(conf settings, m memory) (why, fix string) {
 	larger := conf.set(m.containerKey, roundUpMB(o.containerMB*max(o.usedMB/o.limitMB, 1)*headroom))
 	switch heapMB := float64(cmp.Or(o.heapMB, m.heapMB)); {
 	case o.virtual:
+		ratio := math.Ceil(o.usedMB * headroom / max(o.containerMB, 1))
 		return "Virtual memory is address space, which the JVM reserves freely; physical memory was within its limit.",
-			"Ask the administrator to turn off yarn.nodemanager.vmem-check-enabled. Until then: " + larger
+			fmt.Sprintf("Ask the administrator to turn off %s, or to raise %s to %.0f. Until then, with -Xmx as it is: %s", virtualCheckKey, virtualRatioKey, ratio, larger)
 	case heapMB > heapShare*o.containerMB*1.05:
 		return fmt.Sprintf("The heap may grow to %.0f MB of the container's %.0f MB, which leaves the JVM too little for itself.", heapMB, o.containerMB),
-			"Make the container a quarter larger than the heap: " + conf.set(m.containerKey, roundUpMB(max(heapMB, o.usedMB)/heapShare))
+			fixText("Make the container a quarter larger than the heap:", conf.set(m.containerKey, roundUpMB(max(heapMB, o.usedMB)/heapShare)),
+				fmt.Sprintf("Or, if that is heap enough, put -Xmx%.0fm in %s.", math.Floor(heapShare*o.containerMB), m.optionsKey))
 	case heapMB > 0:
 		return fmt.Sprintf("The heap is at most %.0f MB, so at least %s was outside it: direct buffers, native code or child processes.",
 				heapMB, human.Bytes((o.usedMB-heapMB)*(1<<20))),

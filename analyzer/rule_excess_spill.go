@@ -37,7 +37,7 @@ var excessSpill = rule{
 
 func checkExcessSpill(s *study) outcome {
 	st := s.stage(job.MapStage)
-	if reducers := s.stage(job.ReduceStage); st == nil || reducers == nil || reducers.Planned == 0 && len(reducers.Tasks) == 0 {
+	if st == nil || !s.sorts() {
 		return ruledOut("a job without reducers sorts nothing")
 	}
 	spilling := st.where(func(t *sample) bool {

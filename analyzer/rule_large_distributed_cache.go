@@ -37,6 +37,8 @@ type cachedFile struct {
 	public bool
 }
 
+func (f cachedFile) hashTable() bool { return strings.Contains(f.uri, "/HashTable-Stage-") }
+
 // cachedFiles returns the largest first. Complete says that each has its size.
 func (c settings) cachedFiles() (files []cachedFile, complete bool) {
 	complete = true
@@ -90,7 +92,7 @@ func checkLargeDistributedCache(s *study) outcome {
 	c.note("That is %s for %s. At 100 MB a second the master waits %s for it, and then each worker's first tasks do.",
 		human.Bytes(bytes*float64(workers)), human.Plural(workers, "worker"), human.Duration(copyMS))
 	switch c.Fix = fmt.Sprintf("Ship only what the tasks read of %s.", path.Base(files[0].uri)); {
-	case strings.Contains(files[0].uri, "/HashTable-Stage-"):
+	case files[0].hashTable():
 		c.Fix = "It is a map join's hash table. Select fewer of the small table's rows and columns."
 	case files[0].public:
 		c.Fix += " It is public, so workers copy it again only after it changes or their cache evicts it."

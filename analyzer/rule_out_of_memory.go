@@ -3,6 +3,7 @@ package analyzer
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"diag/internal/human"
@@ -13,18 +14,32 @@ var outOfMemory = rule{
 		ID: outOfMemoryID, Kind: Failure, Title: "A task's JVM ran out of memory",
 		Detects: "Attempts that ended in an OutOfMemoryError, also when another exception wraps it. From a console log, " +
 			"also the local task that builds a map join's hash table.",
-		Method: "The attempt's message gives the kind of memory, and its log the code that asked for it. This is the JVM's " +
-			"own limit, not the container's.",
-		Remedy: "Hold less in memory at that place, or raise the limit that was hit, with a container to match.",
+		Method: "The attempt's message gives the kind of memory. For a heap, its stack trace tells the sort buffer, the shuffle " +
+			"buffer, a hash table and many open writers from the job's own code. This is the JVM's own limit, not the container's.",
+		Remedy: "Shrink what filled the heap, each by its own setting, or raise the limit that was hit, with a container to match.",
 	},
 	readsTasks: true,
-	check: func(s *study) outcome {
-		return s.explainFailures(outOfMemoryID, func(c *cause, f failure) {
-			c.Summary = fmt.Sprintf("A %s ran out of memory: %s", f.stage.noun(), cmp.Or(f.trace.message, "no kind given"))
-			c.noteFrame(f.trace)
-			c.Fix = outOfMemoryFix(s.conf, s.conf.memory(f.stage.Name), f.trace)
-		})
-	},
+	settings:   []string{shuffleShareKey, shuffleOneShareKey, aggregationShareKey},
+	check:      func(s *study) outcome { return s.explainFailures(outOfMemoryID, describeOutOfMemory) },
+}
+
+var fullHeap = regexp.MustCompile(`(?i)heap space|GC overhead`)
+
+func describeOutOfMemory(c *cause, f failure) {
+	s := f.stage.study
+	c.Summary = fmt.Sprintf("A %s ran out of memory: %s", f.stage.noun(), cmp.Or(f.trace.message, "no kind given"))
+	c.Fix = outOfMemoryFix(s.conf, f.stage.memory(), f.trace)
+	if use := f.heapUse(); use.what != "" && fullHeap.MatchString(f.trace.message) {
+		c.Summary, c.Fix = fmt.Sprintf("A %s's heap had no room for %s", f.stage.noun(), use.what), use.fix
+		c.note("%s", use.why)
+		f.trace.frame, f.trace.userCode = cmp.Or(use.frame, f.trace.frame), f.trace.userCode && use.frame == ""
+	} else if len(f.trace.frames) == 0 && !s.job.Uber {
+		c.note("No stack trace was read, so what filled the memory is unknown. Its log has one: %s", s.logCommand(f.attempt.Place))
+	}
+	if s.job.Uber {
+		c.note("An uber job runs its tasks inside the master, so the master's memory settings apply.")
+	}
+	c.noteFrame(f.trace)
 }
 
 func outOfMemoryFix(conf settings, m memory, t trace) string {

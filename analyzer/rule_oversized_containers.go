@@ -83,7 +83,7 @@ func (st *stage) shortOfMemory() bool {
 
 // leastForSortMB is the container whose heap holds the maps' sort buffer.
 func (st *stage) leastForSortMB() float64 {
-	if !st.readsFiles() || st.study.reducers() == nil {
+	if !st.readsFiles() || !st.study.sorts() {
 		return 0
 	}
 	return float64(st.study.conf.sortBufferMB()) / sortBufferHeapShare / heapShare

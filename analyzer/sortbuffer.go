@@ -32,6 +32,12 @@ func (c settings) share(key string, fallback float64) float64 {
 	return fallback
 }
 
+// sorts reports whether the maps have a sort buffer, which they do only for reducers.
+func (s *study) sorts() bool {
+	st := s.stage(job.ReduceStage)
+	return st != nil && max(st.Planned, len(st.Tasks)) > 0
+}
+
 func (c settings) sortBufferMB() int64 { return c.number(sortBufferKey, defaultSortBufferMB) }
 
 // sortNeedMB is the buffer in which the map would spill only once.

@@ -21,7 +21,7 @@ func wasteRule(about Rule, check func(*study) outcome, settings ...string) rule 
 	return rule{Rule: about, readsTasks: true, optional: true, settings: settings, check: func(s *study) outcome {
 		switch {
 		case s.job.State != job.Succeeded:
-			return needs("a job that succeeded")
+			return outcome{}
 		case s.conf == nil:
 			return noConf
 		}

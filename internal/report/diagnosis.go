@@ -36,16 +36,13 @@ func (w Writer) Diagnosis(d analyzer.Diagnosis) error {
 			layOutFinding(p, i+1, f)
 		}
 		layOutVerdict(p, d)
-		ruledOut := "Ruled out"
 		if d.Running != nil {
 			layOutStragglers(p, d.Running.Stragglers)
-			ruledOut += " so far"
 		}
 		if d.Timeline != nil {
 			layOutTimeline(p, d.Timeline)
 		}
-		layOutReasons(p, "Not checked; each needs", d.NotChecked, func(n analyzer.NotChecked) (string, string) { return n.Rule, n.Needs })
-		layOutReasons(p, ruledOut, d.RuledOut, func(r analyzer.RuledOut) (string, string) { return r.Rule, r.Why })
+		layOutOtherRules(p, d, cmp.Or(w.Format, Text) == Text)
 		if d.Job != nil {
 			layOutStages(p, d.Job.Stages)
 		}
@@ -96,6 +93,13 @@ func layOutJob(p page, d analyzer.Diagnosis) {
 	}); phases != "" {
 		p.paragraph("Time", phases)
 	}
+	if held := j.MemoryGBHours; held != nil && *held > 0 {
+		line := gbHours(*held)
+		if wasted := j.WastedGBHours; wasted != nil && *wasted > 0 {
+			line += fmt.Sprintf(", of which ~%s wasted (%s)", gbHours(*wasted), human.Percent(*wasted / *held))
+		}
+		p.paragraph("Memory", line)
+	}
 	if d.Running != nil && len(d.Running.Stages) > 0 {
 		p.paragraph("Tasks", stagesDone(d.Running))
 	}
@@ -117,10 +121,22 @@ func phase(name string, ms *int64) string {
 	return name + " " + human.Duration(*ms)
 }
 
+func gbHours(value float64) string {
+	switch {
+	case value < 1:
+		return human.Decimal(60*value) + " GB-minutes"
+	case value < 100:
+		return human.Decimal(value) + " GB-hours"
+	}
+	return human.Count(value) + " GB-hours"
+}
+
 func layOutFinding(p page, number int, f analyzer.Finding) {
 	tags := []string{string(f.Kind), string(f.Confidence), f.Rule}
 	if f.Kind == analyzer.Slowness && f.SavingMS != nil {
 		tags[0] = "saves ~" + human.Duration(*f.SavingMS)
+	} else if f.WastedGBHours != nil {
+		tags[0] = "wastes ~" + gbHours(*f.WastedGBHours)
 	}
 	if f.Subject.Job != "" {
 		tags = append(tags, cmp.Or(f.Subject.Stage, f.Subject.Job))
@@ -164,6 +180,8 @@ func layOutVerdict(p page, d analyzer.Diagnosis) {
 		p.title("No risk found, but this plan cannot show them all.", doubtful)
 	case d.Verdict == analyzer.Healthy:
 		p.title("Nothing found: none of the causes below cost this job noticeable time.", good)
+	case len(d.Findings) > 0 && !slices.ContainsFunc(d.Findings, func(f analyzer.Finding) bool { return f.Kind != analyzer.Waste }):
+		p.title("Only waste was found, and no cause of delay.", neutral)
 	case d.Verdict == analyzer.Incomplete && d.Running != nil:
 		p.title("No cause established so far.", doubtful)
 	case d.Verdict == analyzer.Incomplete:
@@ -175,23 +193,6 @@ func layOutVerdict(p page, d analyzer.Diagnosis) {
 			what = "Slow tasks and long gaps"
 		}
 		p.title(fmt.Sprintf("%s cost ~%s that no finding explains.", what, human.Duration(*ms)), doubtful)
-	}
-}
-
-// layOutReasons puts rules with the same reason together.
-func layOutReasons[T any](p page, heading string, items []T, split func(T) (rule, reason string)) {
-	var rows [][2]string
-	for _, item := range items {
-		rule, reason := split(item)
-		if i := slices.IndexFunc(rows, func(row [2]string) bool { return row[1] == reason }); i >= 0 {
-			rows[i][0] += ", " + rule
-		} else {
-			rows = append(rows, [2]string{rule, reason})
-		}
-	}
-	if len(rows) > 0 {
-		p.heading(heading)
-		p.definitions(rows)
 	}
 }
 
