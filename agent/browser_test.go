@@ -17,11 +17,11 @@ func TestPagesInChromium(t *testing.T) {
 	for name, page := range map[string]struct{ path, selector, want string }{
 		"jobs":      {"/", "#running tbody", "1 straggler"},
 		"no-match":  {"/?q=%22%3E%3Cimg+src%3Dx%3Enothing", "#notes", "No job matches"},
-		"report":    {"/jobs/" + slow, ".entry", "non-splittable-input"},
+		"report":    {"/jobs/" + slow, ".entry", "slow-host"},
 		"running":   {"/jobs/job_1700000000000_0001", "h1", "RUNNING"},
 		"history":   {"/history/" + r.list("").Jobs[0].Series, "h1 + p", `<script>console.log(1)</script> "'><img src=x> \u001b[2J \u202e`},
 		"hosts":     {"/hosts", "tbody", "kept pace"},
-		"recurring": {"/recurring", "tbody", "non-splittable-input"},
+		"recurring": {"/recurring", "tbody", "slow-host"},
 		"state":     {"/state", "dl", "it lists jobs"},
 	} {
 		t.Run(name, func(t *testing.T) {

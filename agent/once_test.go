@@ -82,7 +82,7 @@ func TestAJobThatShowsUpLate(t *testing.T) {
 
 func TestAHistoryServerRestartLosesNothing(t *testing.T) {
 	r := newRig(t)
-	first := r.ended("h2-gzip", time.Minute)
+	first := r.ended("h2-gzip", time.Minute, func(c *testkit.Copy) { c.File = "" })
 	var once sync.Once
 	r.Before.Store(new(func(request *http.Request) {
 		if strings.HasSuffix(request.URL.Path, "/counters") { // in the middle of a job

@@ -26,8 +26,8 @@ const hostile = "<script>console.log(1)</script> \"'><img src=x> \x1b[2J \u202e 
 func busyRig(t *testing.T) (r *rig, slow string) {
 	r = newRig(t)
 	r.Add(testkit.Copy{Template: testkit.RunningJob(8, true), Name: hostile})
-	r.ended("h2-gzip", 3*time.Minute, named(hostile))
-	slow = r.ended("h2-gzip", time.Minute, named(hostile))
+	r.ended("h2-slow-host", 3*time.Minute, named(hostile))
+	slow = r.ended("h2-slow-host", time.Minute, named(hostile))
 	r.ended("h2-double-key", 2*time.Minute)
 	r.ended("h2-exception", 2*time.Hour, named("Clean_Orders"))
 	r.ended("h2-healthy-long", 2*day)

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"os"
 	"regexp"
 	"strconv"
 	"strings"
@@ -25,8 +26,14 @@ type Template struct {
 	File, Log string
 }
 
-// Template has the job's recorded replies.
-func (r Recording) Template() *Template { return &Template{JobID: r.JobID, Replies: r.Replies()} }
+// Template has the job's recorded replies and, from Hadoop 2, its history file.
+func (r Recording) Template() *Template {
+	t := &Template{JobID: r.JobID, Replies: r.Replies()}
+	if file, _ := os.ReadFile(r.HistoryFile()); strings.HasPrefix(string(file), "Avro-Json") {
+		t.File = string(file)
+	}
+	return t
+}
 
 // Copy is one job on a Cluster.
 type Copy struct {
@@ -172,14 +179,4 @@ func (c *Cluster) list(r *http.Request, history bool) string {
 		}
 	}
 	return strings.Join(rows, ",")
-}
-
-// Eventually fails the test unless the condition comes to hold. The limit only ends a test that hangs.
-func Eventually(t testing.TB, what string, holds func() bool) {
-	t.Helper()
-	for limit := time.Now().Add(time.Minute); !holds(); time.Sleep(20 * time.Millisecond) {
-		if time.Now().After(limit) {
-			t.Fatalf("never happened: %s", what)
-		}
-	}
 }

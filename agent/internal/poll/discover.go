@@ -160,7 +160,7 @@ func (c *Cluster) settle(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	until := c.Now()
+	until := time.UnixMilli(max(c.Now().UnixMilli(), progress.NewestMS)) // this machine's clock may be behind
 	var reach []time.Time
 	c.mu.Lock()
 	for _, s := range c.sources {

@@ -40,7 +40,7 @@ func TestRunsOfOneJobShareASeries(t *testing.T) {
 			seen[series] = group
 		}
 	}
-	if got := seriesOf("main", named("orders 2026-01-31")); got != "STORED" {
+	if got := seriesOf("main", named("orders 2026-01-31")); got != "cbd6d741079a235b" {
 		t.Errorf("the series is %s, and databases hold the earlier one", got)
 	}
 }
