@@ -2,8 +2,8 @@ package analyzer
 
 import (
 	"fmt"
-	"math"
 	"regexp"
+	"slices"
 
 	"diag/internal/human"
 	"diag/job"
@@ -46,12 +46,25 @@ func (f failure) heapUse() heapUse {
 			}
 		}
 	}
+	if f.loadingHashTable() {
+		return joinTableUse(f)
+	}
 	// Whatever asked last, a buffer this large left it too little.
 	s := f.stage.study
 	if m := f.stage.memory(); f.stage.readsFiles() && s.sorts() && m.heapMB > 0 && float64(s.conf.sortBufferMB()) > sortBufferHeapShare*float64(m.heapMB) {
 		return sortBufferUse(f)
 	}
 	return heapUse{}
+}
+
+var settingUp = regexp.MustCompile(`(?:MapRunner|ExecMapper)\.configure\(`)
+
+// loadingHashTable covers a heap so full that the JVM could record no frames: a map with a hash table died before its first row.
+func (f failure) loadingHashTable() bool {
+	files, _ := f.stage.study.conf.cachedFiles()
+	rows, counted := f.attempt.Measures.Get(job.InputRows)
+	early := len(f.trace.frames) == 0 && counted && rows == 0 || slices.ContainsFunc(f.trace.frames, settingUp.MatchString)
+	return early && !f.trace.userCode && f.stage.readsFiles() && slices.ContainsFunc(files, cachedFile.hashTable)
 }
 
 func sortBufferUse(f failure) heapUse {
@@ -93,7 +106,7 @@ func shuffleBufferUse(f failure) heapUse {
 func joinTableUse(f failure) heapUse {
 	conf := f.stage.study.conf
 	use := heapUse{what: "a map join's hash table", why: "Every map loads the whole small table, which in memory is many times its size on disk."}
-	if files, _ := conf.cachedFiles(); len(filter(files, cachedFile.hashTable)) > 0 {
+	if files, _ := conf.cachedFiles(); slices.ContainsFunc(files, cachedFile.hashTable) {
 		use.why += fmt.Sprintf(" Compressed, it has %s.", human.Bytes(filter(files, cachedFile.hashTable)[0].bytes))
 	}
 	use.fix = fixText("Join it by a shuffle, and remove any MAPJOIN hint:", "SET hive.auto.convert.join=false;",
@@ -121,14 +134,14 @@ func writersUse(f failure) heapUse {
 	s := f.stage.study
 	created, _ := f.attempt.Measures.Get(job.CreatedFiles)
 	many := created >= manyFiles || s.hive != nil && dynamicPartition.MatchString(s.hive.input.SQL)
-	if !many && len(filter(f.trace.frames, openingWriter.MatchString)) == 0 {
+	if !many && !slices.ContainsFunc(f.trace.frames, openingWriter.MatchString) {
 		return heapUse{}
 	}
 	use := heapUse{what: "the writers of many output files", why: "A task keeps a file open for each partition that it meets, and each holds buffers; in ORC and Parquet, megabytes."}
 	if heapMB := f.stage.memory().heapMB; created >= manyFiles && heapMB > 0 {
-		use.why += fmt.Sprintf(" This one had opened %s or more, which leaves each %s.", human.Count(created), human.Bytes(math.Floor(float64(heapMB<<20)/float64(created))))
+		use.why += fmt.Sprintf(" This one had opened %s or more, which leaves each %s.", human.Count(created), human.Bytes(heapMB<<20/created))
 	}
-	if s.hive == nil && !s.conf.hive() && len(filter(f.trace.frames, hiveFrame.MatchString)) == 0 {
+	if s.hive == nil && !s.conf.hive() && !slices.ContainsFunc(f.trace.frames, hiveFrame.MatchString) {
 		use.fix = "Partition and sort the rows by the file that they go to, and close each file when the next begins."
 		return use
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"diag/internal/human"
@@ -23,7 +24,8 @@ var outOfMemory = rule{
 	check:      func(s *study) outcome { return s.explainFailures(outOfMemoryID, describeOutOfMemory) },
 }
 
-var fullHeap = regexp.MustCompile(`(?i)heap space|GC overhead`)
+// fullHeap also matches no message, which is all that a JVM that halted leaves.
+var fullHeap = regexp.MustCompile(`(?i)heap space|GC overhead|^$`)
 
 func describeOutOfMemory(c *cause, f failure) {
 	s := f.stage.study
@@ -56,6 +58,17 @@ func outOfMemoryFix(conf settings, m memory, t trace) string {
 		return "If that code keeps something for every row, make it stop, as no heap will last. Otherwise: " + conf.largerHeap(m)
 	}
 	return conf.largerHeap(m)
+}
+
+// masterOutOfMemory tells a task of an uber job from the master's own bookkeeping.
+func (s *study) masterOutOfMemory(root trace, m memory) (summary, fix string) {
+	kind := cmp.Or(root.message, "no kind given")
+	if slices.ContainsFunc(root.frames, func(frame string) bool { return strings.Contains(frame, ".LocalContainerLauncher") }) {
+		return "A task of an uber job used up the master's memory: " + kind,
+			fixText("Give the tasks containers of their own:", s.conf.set("mapreduce.job.ubertask.enable", false), outOfMemoryFix(s.conf, m, root))
+	}
+	return "The master ran out of memory: " + kind,
+		"It keeps every task in memory, so fewer, larger tasks help too. " + outOfMemoryFix(s.conf, m, trace{message: root.message})
 }
 
 func (h *hiveStudy) localOutOfMemory() *cause {

@@ -35,6 +35,8 @@ func checkPoorLocality(s *study) outcome {
 		return ruledOut("no map finished in a container of its own")
 	case st.readsObjects():
 		return ruledOut("the input is on an object store, which is local to no worker")
+	case st.remote() != "":
+		return ruledOut("the maps wait for %s, wherever they run", st.remote())
 	case !slices.ContainsFunc(st.peers, func(t *sample) bool { return t.attempt.Locality != "" }):
 		return needs("the .jhist, which says whether each map ran beside its input")
 	}

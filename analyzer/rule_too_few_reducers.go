@@ -51,6 +51,8 @@ func checkTooFewReducers(s *study) outcome {
 		return ruledOut("%s, and a typical one worked for %s", have, human.Duration(max(workMS, 0)))
 	case pieces < 2:
 		return ruledOut("%s, and no room was seen for twice as many", have)
+	case st.remote() != "":
+		return ruledOut("more reducers would only add to the load on %s", st.remote())
 	case keys < 2*keysToSpread:
 		return ruledOut("a typical reducer had only %s to share out", human.Plural(keys, "key"))
 	case cpuShare < computingShare:

@@ -78,11 +78,20 @@ func (t trace) String() string {
 var outOfMemoryMessage = regexp.MustCompile(`\A(?:Error: )?(Java heap space|GC overhead limit exceeded|Metaspace|PermGen space|` +
 	`Direct buffer memory|Requested array size exceeds VM limit|[Uu]nable to create (?:new )?native thread)`)
 
+// haltedMessage is Hadoop 3 quoting the stderr of a JVM in which a thread other than the task's ran out of memory.
+var haltedMessage = regexp.MustCompile(`(?s)\A(?:\[[^\]]*\])?Exception from container-launch.*\nHalting due to Out Of Memory Error`)
+
 // rootOf finds the root exception in Hadoop's message, and takes from the log what the message lacks.
 func rootOf(message, logged string) trace {
 	t, fromLog := parseTrace(message), parseTrace(logged)
 	if kind := outOfMemoryMessage.FindStringSubmatch(message); kind != nil {
 		t.class, t.message = "java.lang.OutOfMemoryError", kind[1]
+	}
+	if haltedMessage.MatchString(message) && !t.outOfMemory() {
+		if fromLog.outOfMemory() {
+			return fromLog
+		}
+		return trace{class: "java.lang.OutOfMemoryError"}
 	}
 	if t.class == "" || t.frame == "" && fromLog.frame != "" && (t.class == fromLog.class || !t.outOfMemory()) {
 		return fromLog
