@@ -18,7 +18,7 @@ const day = 24 * time.Hour
 func TestEveryEndingIsDiagnosedOnce(t *testing.T) {
 	r := newRig(t)
 	want := map[string]string{
-		r.ended("h2-gzip", time.Minute):        "non-splittable-input",
+		r.ended("h2-gzip", time.Minute):             "non-splittable-input",
 		r.ended("h2-exception", time.Hour, notInRM): "task-exception",
 		r.ended("h2-master-killed", 2*day):          "master-failure",
 	}

@@ -112,6 +112,7 @@ func TestTheAPIFitsTheCommittedSchemas(t *testing.T) {
 func TestMetricNames(t *testing.T) {
 	r, _ := busyRig(t)
 	r.ended("h2-uber", 0, func(c *testkit.Copy) {
+		c.File = ""
 		for path, body := range c.Replies {
 			c.Replies[path] = strings.ReplaceAll(body, `"queue":"default"`, `"queue":"for job_1_0001, \"please\""`)
 		}

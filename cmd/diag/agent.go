@@ -51,7 +51,7 @@ it. Each of its flags has a variable, such as DIAG_DATA_DIR, and a key under
 	text(&f.DataDir, "data-dir", dataFolder("agent"))
 	text(&f.catchUp, "catch-up", "7d")
 	text(&f.keep, "keep", "30d")
-	text(&f.maxSize, "max-size", "10GB")
+	text(&f.maxSize, "max-size", "10GiB")
 	text(&f.WebConfig, "web-config", "")
 	text(&f.logFormat, "log-format", "text")
 	flags.DurationVar(&f.Poll, "poll", 15*time.Second, usage["poll"])

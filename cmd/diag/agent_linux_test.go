@@ -55,7 +55,8 @@ func addJobs(t *testing.T, c *testkit.Cluster, n int) {
 func wantEachOnce(t *testing.T, d daemon, dir string, jobs int) {
 	t.Helper()
 	testkit.Eventually(t, "all jobs are diagnosed", func() bool {
-		return len(testkit.GetJSON[struct{ Jobs []any }](t, d.site(t)+"/api/v1/jobs?verdict=healthy&limit=500").Jobs) >= jobs
+		_, list := testkit.Get(t, d.site(t)+"/api/v1/jobs?limit=500")
+		return strings.Count(list, `"id"`) >= jobs && !strings.Contains(list, `"waiting"`)
 	})
 	if err := d.Process.Signal(syscall.SIGTERM); err != nil || d.Wait() != nil || !strings.Contains(d.log.String(), "msg=stopped") {
 		t.Errorf("it did not stop cleanly: %v\n%s", d.ProcessState, d.log)

@@ -38,11 +38,11 @@ func report(t testing.TB, recording string) Report {
 	return Report{recording, result.Evidence, result.Diagnosis}
 }
 
-// keep stores a report as job n, which ended so many minutes after noon.
-func keep(t *testing.T, s *Store, n int, r Report) Entry {
+// keep stores a report as job n.
+func keep(t testing.TB, s *Store, n int, ended time.Time, r Report) Entry {
 	t.Helper()
 	j := *r.Evidence
-	j.ID, j.FinishMS, r.Evidence = fmt.Sprintf("job_1_%04d", n), noon.Add(time.Duration(n)*time.Minute).UnixMilli(), &j
+	j.ID, j.FinishMS, r.Evidence = fmt.Sprintf("job_1_%04d", n), ended.UnixMilli(), &j
 	must(t, s.Add(t.Context(), "main", []*job.Job{&j, &j}, noon))
 	e := *testkit.Must(s.Find(t.Context(), "", j.ID))
 	if first, again := testkit.Must(s.Commit(t.Context(), e, r)), testkit.Must(s.Commit(t.Context(), e, r)); !first || again {
@@ -77,7 +77,7 @@ func TestMigrations(t *testing.T) {
 	dir, released := t.TempDir(), migrations
 	defer func() { migrations = released }()
 	s := open(t, dir)
-	e := keep(t, s, 1, report(t, "h2-uber"))
+	e := keep(t, s, 1, noon, report(t, "h2-uber"))
 	must(t, s.Close())
 	migrations = append(released[:len(released):len(released)], "DELETE FROM jobs; nonsense")
 	if _, err := Open(t.Context(), dir); !strings.Contains(fmt.Sprint(err), "cannot upgrade") {
@@ -101,7 +101,7 @@ func TestTheOldestJobsMakeRoom(t *testing.T) {
 	const jobs, limit = 150, 400 << 10
 	must(t, s.Add(ctx, "main", []*job.Job{{ID: "job_2_0001", FinishMS: 1}}, noon))
 	for n := range jobs {
-		keep(t, s, n, r)
+		keep(t, s, n, noon.Add(time.Duration(n)*time.Minute), r)
 	}
 	removed := testkit.Must(s.Retain(ctx, Limits{Keep: Week, Listable: Week, MaxBytes: limit}, noon.Add(1000*Week)))
 	left := testkit.Must(s.Search(ctx, Filter{Facets: map[string]string{"cluster": "main"}}, jobs))
@@ -119,7 +119,7 @@ func TestAFixedJobLeavesTheRecurring(t *testing.T) {
 	fixed.Series = slow.Series
 	var listed []int
 	for n, r := range []Report{slow, slow, fixed, slow, fixed, fixed} {
-		keep(t, s, n, r)
+		keep(t, s, n, noon, r)
 		listed = append(listed, len(testkit.Must(s.Recurring(t.Context(), "main", 0, 9))))
 	}
 	if got := fmt.Sprint(listed); got != "[0 1 1 1 0 0]" {
