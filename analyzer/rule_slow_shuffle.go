@@ -40,8 +40,14 @@ func checkSlowShuffle(s *study) outcome {
 	if st == nil {
 		return noReducers
 	}
-	if slow := st.where((*sample).slowToShuffle); len(slow) > 0 {
-		return found(shuffleCause(slow))
+	slow := st.where((*sample).slowToShuffle)
+	switch sound := filter(slow, (*sample).onSoundHost); {
+	case len(hostsOf(sound)) == 1 && len(hostsOf(st.peers)) > 1 && !known(sound[0].loggedStartupMS()):
+		return needs("the log of %s, to tell a slow shuffle from a slow start on %s", sound[0].name(), sound[0].attempt.Host)
+	case len(sound) > 0:
+		return found(shuffleCause(sound))
+	case len(slow) > 0:
+		return ruledOut("%s was slow to fetch, but maps lagged on its host too, %s", slow[0].name(), slow[0].attempt.Host)
 	}
 	_, longestMS := extent(st.peers, (*sample).shuffleMS)
 	switch unsized := st.where(func(t *sample) bool { return !known(t.bytes) && t.shuffleMS() >= s.noticeableMS }); {
@@ -100,9 +106,6 @@ func shuffleCause(slow []*sample) *cause {
 	case failed > 0:
 		c.Confidence = Possible
 		c.note("%s of their fetches failed, so a worker that serves them may be the cause.", human.Count(failed))
-	case st.hostsSuspect(slow):
-		c.Confidence = Possible
-		c.note("That was on %s, which may have been slow at everything.", human.List(hostsOf(slow)))
 	case !known(worst.lastThirdMS()) && worst.attempt.FetchedMS > worst.attempt.FinishMS:
 		c.Confidence = Possible
 		c.note("Its worker's clock is ahead of the master's, so the time may be wrong.")
@@ -116,15 +119,10 @@ func shuffleCause(slow []*sample) *cause {
 	return c
 }
 
-// hostsSuspect reports whether the slow reducers' own hosts could be the cause: maps lagged on them all, or it is one host
-// among several and no log shows how quickly its JVM started.
-func (st *stage) hostsSuspect(slow []*sample) bool {
-	hosts := hostsOf(slow)
-	sound := func(host string) bool {
-		record := st.study.paces[host]
-		return record == nil || len(record.lagging.where(func(d *delay) bool { return d.stage != st })) == 0
-	}
-	return !slices.ContainsFunc(hosts, sound) || len(hosts) == 1 && len(hostsOf(st.peers)) > 1 && !known(slow[0].loggedStartupMS())
+// onSoundHost reports whether the maps on the reducer's host kept pace.
+func (t *sample) onSoundHost() bool {
+	record := t.stage.study.paces[t.attempt.Host]
+	return record == nil || len(record.lagging) <= record.onPace/2 || !slices.ContainsFunc(record.lagging, func(d *delay) bool { return d.stage != t.stage })
 }
 
 func (st *stage) shuffleFix(c *cause, worst *sample) string {

@@ -1,0 +1,41 @@
+package analyzer_test
+
+import (
+	"maps"
+	"strings"
+	"testing"
+
+	"diag/job"
+)
+
+// The lab's recordings cover the sort and shuffle buffers, a map join and Hive's writers.
+func TestWhatFilledTheHeap(t *testing.T) {
+	failed := func(conf map[string]string, frames ...string) *job.Job {
+		j := failedWith(strings.Join(append([]string{"Error: java.lang.OutOfMemoryError: Java heap space"}, frames...), "\n\tat "))
+		maps.Copy(j.Conf, conf)
+		j.Stages[1].Planned = 1
+		return j
+	}
+	const (
+		finding   = "out-of-memory confirmed"
+		aggregate = "org.apache.hadoop.hive.ql.exec.GroupByOperator.processHashAggr(GroupByOperator.java:760)"
+		user      = "com.shop.Basket.add(Basket.java:7)"
+	)
+	uber := failed(map[string]string{"yarn.app.mapreduce.am.command-opts": "-Xmx1g"})
+	uber.Uber = true
+	wantVerdicts(t, map[string]verdict{
+		"a GROUP BY":            {failed(nil, aggregate), finding, []string{"percentmemory=0.25"}},
+		"a UDF below it":        {failed(nil, user, aggregate), finding, []string{"keeps something for every row"}},
+		"a crowding buffer":     {failed(map[string]string{"mapreduce.task.io.sort.mb": "1400"}, user), finding, []string{"sort.mb=655", "user code: com.shop"}},
+		"one of Hive's writers": {failed(nil, "org.apache.hadoop.hive.ql.exec.FileSinkOperator.process(FileSinkOperator.java:9)"), finding, []string{"-Xmx3276m"}},
+		"MultipleOutputs": {
+			failed(nil, "org.apache.hadoop.mapreduce.lib.output.MultipleOutputs.getRecordWriter(MultipleOutputs.java:4)", user),
+			finding, []string{"many output files", "close each file"},
+		},
+		"an uber task": {uber, finding, []string{"-Xmx2048m in yarn.app.mapreduce.am.command-opts"}},
+		"a JVM that halted": {
+			failedWith("[2024-01-01 10:00:00.000]Exception from container-launch.\nExit code: 255\nLast 4096 bytes of stderr :\nHalting due to Out Of Memory Error..."),
+			finding, []string{"what filled the memory is unknown"},
+		},
+	})
+}
