@@ -29,11 +29,13 @@ var diskFull = rule{
 	check:      checkDiskFull,
 }
 
-// Each must start the root's message, where no row that it quotes can stand.
+// Each must start the root's message, after the names of any exceptions that it wraps, where no row that it quotes can stand.
+const messageStart = `\A(?:[\w.$]+(?:Exception|Error): )*`
+
 var (
-	noLocalRoom = regexp.MustCompile(`\A(?:/\S+ \()?(?:No space left on device|Disk quota exceeded|Could not find any valid local directory|No space available in any of the local directories)`)
-	overQuota   = regexp.MustCompile(`\AThe (DiskSpace|NameSpace) quota (?:\(directories and files\) )?of (?:directory )?(.+?) is exceeded: quota ?= ?(\d{1,18})`)
-	noDataNode  = regexp.MustCompile(`\AFile \S+ could only be (?:replicated to 0 nodes|written to 0 of)`)
+	noLocalRoom = regexp.MustCompile(messageStart + `(?:/\S+ \()?(?:No space left on device|Disk quota exceeded|Could not find any valid local directory|No space available in any of the local directories)`)
+	overQuota   = regexp.MustCompile(messageStart + `The (DiskSpace|NameSpace) quota (?:\(directories and files\) )?of (?:directory )?(.+?) is exceeded: quota ?= ?(\d{1,18})`)
+	noDataNode  = regexp.MustCompile(messageStart + `File \S+ could only be (?:replicated to 0 nodes|written to 0 of)`)
 )
 
 func (t trace) noRoom() bool {
