@@ -149,7 +149,9 @@ func (s *study) noteSpread(c *cause, alike []failure) {
 	}
 	first := alike[0]
 	who := taskName(first.stage, first.task)
-	if tasks := len(c.Subject.Tasks); tasks > 1 {
+	if slices.ContainsFunc(alike, func(f failure) bool { return f.stage != first.stage }) {
+		who = human.Plural(len(c.Subject.Tasks), "task")
+	} else if tasks := len(c.Subject.Tasks); tasks > 1 {
 		who = human.Count(tasks) + " of " + human.Plural(len(first.stage.Tasks), first.stage.noun())
 	}
 	text := fmt.Sprintf("%s of %s failed this way, on %s", human.Plural(len(alike), "attempt"), who, cmp.Or(human.List(distinct(hosts)), "no host"))

@@ -46,7 +46,10 @@ func checkFetchFailure(s *study) outcome {
 	switch {
 	case len(maps) > 0:
 		c.Summary = fmt.Sprintf("The output of %s could not be fetched", human.Plural(len(maps), "map"))
-		c.note("The master failed %s on %s after it had finished.", maps[0].name(), maps[0].ended.Host)
+		c.note("The master failed %s after it had finished.", maps[0].name())
+		if len(reducers) > 0 {
+			c.note("%s started again for want of that output.", human.Plural(len(reducers), "reducer"))
+		}
 	case len(reducers) > 0:
 		c.Summary = fmt.Sprintf("%s gave up fetching the maps' output", human.Plural(len(reducers), "reducer attempt"))
 	default:
@@ -70,14 +73,23 @@ func (s *study) suspectServers(c *cause, maps, reducers []setback) {
 			clients = append(clients, reporter[1])
 		}
 	}
+	unfetched := map[string]bool{}
 	for _, a := range s.failedFetchers(reducers) {
-		servers, clients = append(servers, s.job.Logs[a.Container].FailedServers...), append(clients, a.Host)
-		place = cmp.Or(place, a.Place)
+		log := s.job.Logs[a.Container]
+		servers, clients, place = append(servers, log.FailedServers...), append(clients, a.Host), cmp.Or(place, a.Place)
+		for _, id := range log.UnfetchedMaps {
+			unfetched[id] = true
+		}
+	}
+	for a := range s.job.Attempts {
+		if unfetched[a.ID] {
+			servers = append(servers, a.Host)
+		}
 	}
 	servers, clients = byFrequency(servers), distinct(clients)
 	switch most := len(servers) > 1 && 2*len(servers) > len(hostsOf(s.stages[0].samples)); {
 	case len(servers) == 0:
-		c.Fix = "A reducer's log names the host that did not serve it, in a warning of its Fetcher:\n" + s.logCommand(place)
+		c.Fix = "Check the NodeManager that did not serve it. The Fetcher's warnings in a reducer's log name that host, or the maps that ran there:\n" + s.logCommand(place)
 	case most && len(clients) == 1 && len(hostsOf(s.stages[len(s.stages)-1].samples)) > 1:
 		c.Subject.Hosts = clients
 		c.note("The output was on %d hosts, but only reducers on %s failed to get it.", len(servers), clients[0])
@@ -88,7 +100,7 @@ func (s *study) suspectServers(c *cause, maps, reducers []setback) {
 			"and the NodeManagers' heap and limit of open files."
 	default:
 		c.Subject.Hosts = servers
-		c.note("%s had to serve it.", human.List(servers))
+		c.note("The output lay on %s.", human.List(servers))
 		s.noteYARN(c)
 		c.Fix = fmt.Sprintf("Nothing in the job is at fault. Ask the administrator to look for ShuffleHandler errors in the NodeManager's "+
 			"log on %s: a restart, a failed disk, or something that cleans yarn.nodemanager.local-dirs.", human.List(servers))

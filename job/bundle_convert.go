@@ -67,7 +67,7 @@ func (a attemptV1) model() Attempt {
 func logToV1(l Log) logV1 {
 	return logV1{
 		FirstMS: l.FirstMS, WorkMS: l.WorkMS, DoneMS: l.DoneMS, InputFormat: l.InputFormat, Trace: l.Trace,
-		CommitMS: l.CommitMS, Committer: l.Committer, FailedServers: l.FailedServers,
+		CommitMS: l.CommitMS, Committer: l.Committer, FailedServers: l.FailedServers, UnfetchedMaps: l.UnfetchedMaps,
 		Children: l.Children, ActionError: l.ActionError, LastError: l.LastError,
 		Inputs:  each(l.Inputs, func(i Input) inputV1 { return inputV1(i) }),
 		ReadyMS: l.ReadyMS, HiveVersion: l.HiveVersion, HashTableMS: l.HashTableMS, HotKey: l.HotKey, HotKeyRows: l.HotKeyRows,
@@ -80,7 +80,7 @@ func logToV1(l Log) logV1 {
 func (l logV1) model() Log {
 	return Log{
 		FirstMS: l.FirstMS, WorkMS: l.WorkMS, DoneMS: l.DoneMS, InputFormat: l.InputFormat, Trace: l.Trace,
-		CommitMS: l.CommitMS, Committer: l.Committer, FailedServers: l.FailedServers,
+		CommitMS: l.CommitMS, Committer: l.Committer, FailedServers: l.FailedServers, UnfetchedMaps: l.UnfetchedMaps,
 		Children: l.Children, ActionError: l.ActionError, LastError: l.LastError,
 		Inputs:  each(l.Inputs, func(i inputV1) Input { return Input(i) }),
 		ReadyMS: l.ReadyMS, HiveVersion: l.HiveVersion, HashTableMS: l.HashTableMS, HotKey: l.HotKey, HotKeyRows: l.HotKeyRows,

@@ -80,6 +80,7 @@ type logV1 struct {
 	CommitMS      int64    `json:"commit_ms,omitzero"`
 	Committer     string   `json:"committer,omitzero"`
 	FailedServers []string `json:"failed_servers,omitzero"`
+	UnfetchedMaps []string `json:"unfetched_maps,omitzero"`
 	Children      []string `json:"children,omitzero"`
 	ActionError   string   `json:"action_error,omitzero"`
 	LastError     string   `json:"last_error,omitzero"`

@@ -14,8 +14,8 @@ type Log struct {
 	// CommitMS is how long a task took to commit its output, or a master the job's, and Committer the master's class for that.
 	CommitMS  int64
 	Committer string
-	// FailedServers are the hosts from which a reducer failed to fetch.
-	FailedServers []string
+	// FailedServers are the hosts that a reducer could not reach, and UnfetchedMaps the attempts whose output it did not get.
+	FailedServers, UnfetchedMaps []string
 
 	// Children are the ids of the jobs that a launcher started. ActionError is why it gave its action up, and LastError the last
 	// error that the action logged.

@@ -45,8 +45,9 @@ func TestCommitsAndFailedFetches(t *testing.T) {
 	}
 	refused := line("01", "Fetcher", "Failed to connect to dn7.example.com:13562 with 2 map outputs")
 	reducer := parsed(t, refused+refused+line("02", "Fetcher", "Failed to shuffle output of attempt_1_0001_m_000003_0 from dn8:13562")+
+		line("03", "Fetcher", "copyMapOutput failed for tasks [attempt_1_0001_m_000003_0, attempt_1_0001_m_000005_1]")+
 		line("20", "Task", "Task attempt_1_0001_r_000000_0 is allowed to commit now")+line("27", "Task", "Task 'attempt_1_0001_r_000000_0' done."))
-	if reducer.CommitMS != 7000 || !cmp.Equal(reducer.FailedServers, []string{"dn7.example.com", "dn8"}) {
+	if reducer.CommitMS != 7000 || len(reducer.UnfetchedMaps) != 2 || !cmp.Equal(reducer.FailedServers, []string{"dn7.example.com", "dn8"}) {
 		t.Errorf("the reducer's log gives %+v", reducer)
 	}
 }

@@ -19,7 +19,7 @@ import (
 const (
 	// maxLineBytes holds a split of some thousand files. The rest of a longer line is skipped.
 	maxLineBytes = 256 << 10
-	maxServers   = 100
+	maxUnfetched = 100
 	maxInputs    = 100
 	maxTrace     = 64 << 10
 	stampLayout  = "2006-01-02 15:04:05,000"
@@ -119,7 +119,11 @@ func (p *Parser) line(line []byte) {
 		}
 	case "Fetcher":
 		if match := fetchFailed.FindSubmatch(message); match != nil {
-			p.log.FailedServers = remember(p.log.FailedServers, string(match[1]), maxServers)
+			p.log.FailedServers = remember(p.log.FailedServers, string(match[1]), maxUnfetched)
+		} else if bytes.HasPrefix(message, []byte("copyMapOutput failed for tasks")) {
+			for _, id := range mapAttempt.FindAll(message, maxUnfetched) {
+				p.log.UnfetchedMaps = remember(p.log.UnfetchedMaps, string(id), maxUnfetched)
+			}
 		}
 	case "YarnChild", "MRAppMaster", "AsyncDispatcher", "YarnUncaughtExceptionHandler":
 		if at := fatal.FindIndex(message); at != nil && p.trace == nil {
@@ -137,6 +141,7 @@ func (p *Parser) line(line []byte) {
 var (
 	fatal       = regexp.MustCompile(`^(?:(?:Error|Exception) running child : |Error starting MRAppMaster|Error in dispatcher thread|Thread .* threw an (?:Error|Exception).*)`)
 	committer   = regexp.MustCompile(`^OutputCommitter is ([\w.$]{1,200})`)
+	mapAttempt  = regexp.MustCompile(`attempt_\d{1,18}_\d{1,9}_m_\d{1,9}_\d{1,9}`)
 	fetchFailed = regexp.MustCompile(`^Failed to (?:connect to|shuffle output of \S+ from) ([\w.-]{1,253}):\d`)
 )
 
