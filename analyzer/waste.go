@@ -10,9 +10,10 @@ import (
 const (
 	// gbHour is in the unit in which memory is tallied, MB × ms.
 	gbHour = 1024 * 3600_000
-	// Waste is notable from notableShare of what the job held, and from minWaste.
+	// Waste is notable from notableShare of what the job held and minWaste, or from noticeableShare and largeWaste.
 	notableShare = 0.15
 	minWaste     = 0.01 * gbHour
+	largeWaste   = 10 * gbHour
 )
 
 // wasteRule makes a rule that claims no time. What a job that failed or still runs would have needed is unknown.
@@ -52,7 +53,8 @@ func (s *study) heldMBMS() (held float64) {
 }
 
 func (s *study) notable(wastedMBMS float64) bool {
-	return wastedMBMS >= minWaste && wastedMBMS >= notableShare*s.heldMBMS()
+	held := s.heldMBMS()
+	return wastedMBMS >= max(minWaste, notableShare*held) || wastedMBMS >= max(largeWaste, noticeableShare*held)
 }
 
 // tallyMemory gives each waste finding its figure, and returns what the job held and wasted in all.
