@@ -50,8 +50,6 @@ func facet(name string, value any) string {
 	return fmt.Sprintf("f%x", hash.Sum64())
 }
 
-func magnitude(lostMS int64) int { return min(bits.Len64(uint64(lostMS)), maxMagnitude) }
-
 // termSet is the words that find a job. The diagnosis may be nil.
 func termSet(e Entry, d *analyzer.Diagnosis) map[string]bool {
 	set := map[string]bool{}
@@ -64,7 +62,7 @@ func termSet(e Entry, d *analyzer.Diagnosis) map[string]bool {
 			set[word] = true
 		}
 	}
-	for name, value := range map[string]any{"cluster": e.Cluster, "user": e.User, "queue": e.Queue, "state": e.State, "verdict": e.Verdict, "lost": magnitude(e.LostMS)} {
+	for name, value := range map[string]any{"cluster": e.Cluster, "user": e.User, "queue": e.Queue, "state": e.State, "verdict": e.Verdict} {
 		set[facet(name, value)] = true
 	}
 	if d == nil {
@@ -82,7 +80,20 @@ func termSet(e Entry, d *analyzer.Diagnosis) map[string]bool {
 }
 
 func terms(e Entry, d *analyzer.Diagnosis) string {
-	return strings.Join(slices.Sorted(maps.Keys(termSet(e, d))), " ")
+	all := slices.Sorted(maps.Keys(termSet(e, d)))
+	if e.LostMS > 0 {
+		all = append(all, losing(min(bits.Len64(uint64(e.LostMS)), maxMagnitude), all)...)
+	}
+	return strings.Join(all, " ")
+}
+
+// losing returns the words as they are indexed once more for a job whose loss has that magnitude.
+func losing(magnitude int, words []string) []string {
+	marked := []string{fmt.Sprintf("0m%dx", magnitude)}
+	for _, word := range words {
+		marked = append(marked, marked[0]+word)
+	}
+	return marked
 }
 
 // split returns the id that the filter names, or else the words that it asks for.
@@ -127,7 +138,7 @@ func (s *Store) Search(ctx context.Context, f Filter, limit int) ([]Entry, error
 	// Going down by magnitudes spares sorting the many small losses.
 	worst := []Entry{}
 	for m := maxMagnitude; m > 0 && len(worst) < limit; m-- {
-		found, err := matching(append(wanted, facet("lost", m)), "lost_ms DESC, key DESC", limit-len(worst))
+		found, err := matching(losing(m, wanted), "lost_ms DESC, key DESC", limit-len(worst))
 		if err != nil {
 			return nil, err
 		}
