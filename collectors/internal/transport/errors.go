@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 )
 
@@ -43,6 +44,16 @@ type Error struct {
 }
 
 func (e *Error) Error() string {
+	// A proxy that was meant for the internet fails in many ways, none of which names it.
+	if address, err := url.Parse(cmp.Or(e.hop, e.address)); err == nil && slices.Contains([]Kind{Down, Silent, Denied, Garbled, Broken}, e.Kind) {
+		if proxy, _ := http.ProxyFromEnvironment(&http.Request{URL: address}); proxy != nil {
+			return fmt.Sprintf("%s. The request went through the proxy %s; if it should not, list the server in NO_PROXY", e.words(), proxy.Host)
+		}
+	}
+	return e.words()
+}
+
+func (e *Error) words() string {
 	s := cmp.Or(e.service, &Service{client: &Client{}})
 	server := fmt.Sprintf("%s at %s", s.name, e.address)
 	if e.hop != "" {
@@ -55,9 +66,6 @@ func (e *Error) Error() string {
 		}
 		return fmt.Sprintf("no address is known for %s; give %s URL, or point --hadoop-conf at the cluster's conf folder", s.name, s.flag)
 	case Down:
-		if strings.HasPrefix(e.detail, "proxy") {
-			return fmt.Sprintf("%s cannot be reached (%s); correct HTTPS_PROXY or HTTP_PROXY, or list the server in NO_PROXY", server, e.detail)
-		}
 		return fmt.Sprintf("%s cannot be reached (%s); check that it runs, or correct %s", server, e.detail, s.flag)
 	case Astray:
 		return fmt.Sprintf("%s was not followed (%s); check that %s names its web address, and not a login page", server, e.detail, s.flag)

@@ -12,14 +12,14 @@ var errSilent = errors.New("the server went silent")
 
 // patience ends a request when the server is silent for too long. A limit on the whole would end long, healthy downloads.
 type patience struct {
-	*http.Transport
+	*pools
 	limit time.Duration
 }
 
 func (p patience) RoundTrip(request *http.Request) (*http.Response, error) {
 	ctx, cancel := context.WithCancelCause(request.Context())
 	timer := time.AfterFunc(p.limit, func() { cancel(errSilent) })
-	reply, err := p.Transport.RoundTrip(request.WithContext(ctx))
+	reply, err := p.pools.RoundTrip(request.WithContext(ctx))
 	if err != nil {
 		timer.Stop()
 		cancel(err)

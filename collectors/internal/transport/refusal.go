@@ -34,8 +34,6 @@ func (s *Service) refusal(reply *http.Response) *Error {
 		return &Error{Kind: Standby}
 	case code == http.StatusNotFound:
 		failure.Kind = NotFound
-	case code == http.StatusProxyAuthRequired:
-		return &Error{Kind: Down, detail: "proxy authentication is required"}
 	case code == http.StatusBadRequest && strings.Contains(string(data), "HTTP request") && strings.Contains(string(data), "HTTPS"):
 		return &Error{Kind: Insecure, detail: onlyTLS}
 	case code == http.StatusUnauthorized && remote.Exception == "" && (!s.isHadoop() || sent != "" || reply.Header.Get("WWW-Authenticate") != ""):
@@ -58,6 +56,8 @@ func (s *Service) passwordAdvice(sent bool, reply *http.Response) string {
 		return "it wants Kerberos, not a password; leave out " + s.authFlag
 	case sent:
 		return "it refused the password or token; correct " + s.authFlag + ", or its variable"
+	case s.isHadoop():
+		return fmt.Sprintf("it wants a password or token; give %s FILE, with the address in --gateway or %s", s.authFlag, s.flag)
 	}
 	return "it wants a password or token; give " + s.authFlag + " FILE"
 }

@@ -8,9 +8,62 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+	"sync"
 )
 
 const onlyTLS = "speaks only TLS; write its address with https://"
+
+// pools are the connections. Go refuses a certificate that has its host only as the common name, which Java accepts and
+// keytool makes by default, so hosts that have shown one get a pool that verifies that name instead.
+type pools struct {
+	usual, byCommonName *http.Transport
+	commonNames         sync.Map
+}
+
+func newPools(o Options) *pools {
+	usual := http.DefaultTransport.(*http.Transport).Clone()
+	usual.MaxConnsPerHost, usual.MaxIdleConnsPerHost, usual.TLSClientConfig = o.Concurrency, o.Concurrency, o.tls()
+	p := &pools{usual: usual, byCommonName: usual.Clone()}
+	config := p.byCommonName.TLSClientConfig
+	config.InsecureSkipVerify = true // VerifyConnection does all of it
+	config.VerifyConnection = func(state tls.ConnectionState) error {
+		leaf := state.PeerCertificates[0]
+		options := x509.VerifyOptions{Roots: config.RootCAs, Intermediates: x509.NewCertPool()}
+		for _, issuer := range state.PeerCertificates[1:] {
+			options.Intermediates.AddCert(issuer)
+		}
+		if _, err := leaf.Verify(options); err != nil {
+			return &tls.CertificateVerificationError{Err: err}
+		}
+		if namesOnly(leaf, state.ServerName) {
+			return nil
+		}
+		return leaf.VerifyHostname(state.ServerName)
+	}
+	return p
+}
+
+// namesOnly reports whether a certificate has the host as its common name, and no other names.
+func namesOnly(leaf *x509.Certificate, host string) bool {
+	named := x509.Certificate{DNSNames: []string{leaf.Subject.CommonName}}
+	return host != "" && len(leaf.DNSNames)+len(leaf.IPAddresses) == 0 && named.VerifyHostname(host) == nil
+}
+
+func (p *pools) RoundTrip(request *http.Request) (*http.Response, error) {
+	if _, known := p.commonNames.Load(request.URL.Host); !known {
+		reply, err := p.usual.RoundTrip(request)
+		if mismatch, ok := errors.AsType[x509.HostnameError](err); !ok || !namesOnly(mismatch.Certificate, mismatch.Host) {
+			return reply, err
+		}
+		p.commonNames.Store(request.URL.Host, true)
+	}
+	return p.byCommonName.RoundTrip(request)
+}
+
+func (p *pools) CloseIdleConnections() {
+	p.usual.CloseIdleConnections()
+	p.byCommonName.CloseIdleConnections()
+}
 
 func (o Options) tls() *tls.Config {
 	config := &tls.Config{}

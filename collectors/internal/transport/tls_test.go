@@ -1,8 +1,12 @@
 package transport
 
 import (
+	"crypto/ed25519"
+	"crypto/rand"
 	"crypto/tls"
 	"crypto/x509"
+	"crypto/x509/pkix"
+	"fmt"
 	"io"
 	"log"
 	"net/http"
@@ -10,6 +14,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"diag/internal/testkit"
 )
 
 func trusting(server *httptest.Server) Options {
@@ -41,11 +47,44 @@ func TestTLSFaultsAreNamed(t *testing.T) {
 	wantFailure(t, ask(trust, strict.URL), Insecure, "--cert-file")
 
 	c, _ := newClient(t, trust)
-	c.rest.GetClient().Transport.(*login).TLSClientConfig.Time = func() time.Time { return server.Certificate().NotAfter.Add(time.Hour) }
+	c.rest.GetClient().Transport.(*login).usual.TLSClientConfig.Time = func() time.Time { return server.Certificate().NotAfter.Add(time.Hour) }
 	wantFailure(t, get(t, c.Service("it", "--it", []string{server.URL})), Insecure, "expired", "renewed")
 
 	trust.Certificate = func() (*tls.Certificate, error) { return &server.TLS.Certificates[0], nil }
 	if err := ask(trust, strict.URL); err != nil {
 		t.Error(err)
+	}
+}
+
+func TestACommonNameCountsOnlyWhereThereIsNoOtherName(t *testing.T) {
+	public, private, _ := ed25519.GenerateKey(nil)
+	for _, c := range []struct {
+		common  string
+		others  []string
+		trusted bool
+		want    string
+	}{
+		{"LocalHost", nil, true, "<nil>"},
+		{"localhost", nil, false, "unknown CA"},
+		{"elsewhere", nil, true, "another name"},
+		{"localhost", []string{"elsewhere"}, true, "another name"},
+	} {
+		template := &x509.Certificate{Subject: pkix.Name{CommonName: c.common}, DNSNames: c.others, NotAfter: time.Now().Add(time.Hour)}
+		der := testkit.Must(x509.CreateCertificate(rand.Reader, template, template, public, private))
+		server := serveTLS(t, &tls.Config{Certificates: []tls.Certificate{{Certificate: [][]byte{der}, PrivateKey: private}}})
+		var options Options
+		if c.trusted {
+			options = trusting(server)
+		}
+		address := strings.Replace(server.URL, "127.0.0.1", "localhost", 1)
+		for _, seenBefore := range []bool{false, true} {
+			client, _ := newClient(t, options)
+			if seenBefore {
+				client.rest.GetClient().Transport.(*login).commonNames.Store(strings.TrimPrefix(address, "https://"), true)
+			}
+			if got := fmt.Sprint(get(t, client.Service("it", "--it", []string{address}))); !strings.Contains(got, c.want) {
+				t.Errorf("%+v: got %s", c, got)
+			}
+		}
 	}
 }

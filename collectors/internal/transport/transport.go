@@ -55,12 +55,9 @@ type Client struct {
 
 // New returns a client that may contact nothing until a Service is made from it.
 func New(options Options) *Client {
-	pool := http.DefaultTransport.(*http.Transport).Clone()
-	pool.MaxConnsPerHost, pool.MaxIdleConnsPerHost = options.Concurrency, options.Concurrency
-	pool.TLSClientConfig = options.tls()
 	c := &Client{options: options, kerberos: kerberos.New(options.Kerberos, options.Timeout)}
 	c.rest = resty.New().
-		SetTransport(&login{patience: patience{pool, options.Timeout}, client: c}).
+		SetTransport(&login{patience: patience{newPools(options), options.Timeout}, client: c}).
 		SetCookieJar(nil).
 		SetRedirectPolicy(resty.RedirectPolicyFunc(c.checkRedirect)).
 		SetLogger(quiet{}).
