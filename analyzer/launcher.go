@@ -23,7 +23,7 @@ func (s *study) launcherPlaces() (places []job.Place) {
 	for a := range s.job.Attempts {
 		places = append(places, a.Place)
 	}
-	return places
+	return places[max(len(places)-failedLogs, 0):]
 }
 
 // children are the ids of the jobs that a launcher's logs say it started, and never nil.

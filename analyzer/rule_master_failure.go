@@ -104,8 +104,8 @@ func (s *study) explainMaster(c *cause, master job.Master, message string) (summ
 	switch root := rootOf(message, s.job.Logs[master.Container].Trace); {
 	case root.outOfMemory():
 		c.noteFrame(root)
-		return "The master ran out of memory: " + root.message,
-			"It keeps every task in memory, so fewer, larger tasks help too. " + outOfMemoryFix(s.conf, memory, trace{message: root.message}), Confirmed
+		summary, fix = s.masterOutOfMemory(root, memory)
+		return summary, fix, Confirmed
 	case root.class != "":
 		c.note("Root exception: %s", root)
 		c.noteFrame(root)

@@ -37,22 +37,7 @@ func checkSlowCommit(s *study) outcome {
 	if s.job.State != job.Succeeded || len(writers) == 0 || s.job.FinishMS == 0 {
 		return ruledOut("the job has committed no output")
 	}
-	result := ruledOut("the job ended %s after its last task", human.Duration(max(s.job.FinishMS-s.lastMS, 0)))
-	if tailMS := s.job.FinishMS - s.lastMS; tailMS >= floorMS {
-		c := &cause{Finding: Finding{Confidence: Likely}, waitMS: float64(tailMS - plainCommitMS)}
-		c.Summary = fmt.Sprintf("The job went on for %s after its last task", human.Duration(tailMS))
-		switch log := s.masterLog(); {
-		case log.CommitMS >= floorMS:
-			c.Confidence, c.waitMS = Confirmed, float64(min(log.CommitMS, tailMS)-plainCommitMS)
-			c.Summary = fmt.Sprintf("The master took %s to commit the output", human.Duration(log.CommitMS))
-			c.note("No task ran meanwhile%s.", human.Labelled("; the committer was ", log.Committer))
-		case log.CommitMS > 0:
-			return ruledOut("the job ended %s after its last task, but the commit took only %s", human.Duration(tailMS), human.Duration(log.CommitMS))
-		default:
-			c.note("That is when the master commits the output. Its log would confirm it.")
-		}
-		result.causes = append(result.causes, c)
-	}
+	result := s.masterCommit()
 	if c := taskCommitCause(writers); c != nil {
 		result.causes = append(result.causes, c)
 	}
@@ -62,6 +47,25 @@ func checkSlowCommit(s *study) outcome {
 		c.Fix = s.commitFix(out)
 	}
 	return result
+}
+
+func (s *study) masterCommit() outcome {
+	tailMS, log := max(s.job.FinishMS-s.lastMS, 0), s.masterLog()
+	switch {
+	case tailMS < floorMS:
+		return ruledOut("the job ended %s after its last task", human.Duration(tailMS))
+	case log.CommitMS == 0:
+		c := &cause{Finding: Finding{Confidence: Likely}, waitMS: float64(tailMS - plainCommitMS)}
+		c.Summary = fmt.Sprintf("The job went on for %s after its last task", human.Duration(tailMS))
+		c.note("That is when the master commits the output. Its log would confirm it.")
+		return found(c)
+	case log.CommitMS < floorMS:
+		return ruledOut("the job ended %s after its last task, but the commit took only %s", human.Duration(tailMS), human.Duration(log.CommitMS))
+	}
+	c := &cause{Finding: Finding{Confidence: Confirmed}, waitMS: float64(min(log.CommitMS, tailMS) - plainCommitMS)}
+	c.Summary = fmt.Sprintf("The master took %s to commit the output", human.Duration(log.CommitMS))
+	c.note("No task ran meanwhile%s.", human.Labelled("; the committer was ", log.Committer))
+	return found(c)
 }
 
 func (s *study) masterLog() job.Log {

@@ -30,7 +30,7 @@ var unsafeRetry = rule{
 }
 
 func checkUnsafeRetry(s *study) outcome {
-	if s.job.Stages == nil || s.tool() == launcher {
+	if len(s.stages) == 0 || s.tool() == launcher {
 		return outcome{}
 	}
 	again := s.setbacks(func(*job.Attempt) bool { return true })
@@ -60,9 +60,12 @@ func (s *study) checkExport(again []setback) outcome {
 	if strings.Contains(format, "Update") || strings.Contains(format, "Upsert") {
 		return ruledOut("the export updates rows by key, which can be repeated")
 	}
-	again = filter(again, func(b setback) bool { return b.stage.writesOutput() })
-	// A reducer that was still fetching had nothing to insert, and an attempt that never reported may not have begun.
-	again = filter(again, func(b setback) bool { return b.stage.readsFiles() || b.ended.FinishMS > int64(b.stage.originMS) })
+	writer := filter(s.stages, (*stage).writesOutput)[0]
+	again = filter(again, func(b setback) bool {
+		// A reducer that was still waiting for the maps had nothing to insert.
+		written, _ := b.ended.Measures.Get(job.OutputRows)
+		return b.stage == writer && (written > 0 || float64(b.ended.FinishMS) > writer.originMS)
+	})
 	if len(again) == 0 && len(s.job.Masters) <= 1 {
 		return ruledOut("no task that inserts rows ran twice")
 	}
@@ -101,7 +104,7 @@ func (s *study) checkExport(again []setback) outcome {
 	} else {
 		c.Fix += " and remove the doubles. Give the table a unique key, and write with an upsert."
 	}
-	if key := speculationKey(s.stages[btoi(s.stages[0].Planned == 0 || !s.stages[0].writesOutput())].Name); s.conf[key] == "true" {
+	if key := speculationKey(writer.Name); s.conf[key] == "true" {
 		c.Fix += " Turn speculation off: " + s.conf.set(key, false)
 	}
 	return found(c)

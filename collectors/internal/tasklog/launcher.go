@@ -26,7 +26,7 @@ func (p *Parser) launcherLine(line []byte) bool {
 	has := func(word string) bool { return bytes.Contains(line, []byte(word)) }
 	if reason, ok := bytes.CutPrefix(line, []byte("Failing Oozie Launcher, ")); ok {
 		p.launcher, p.log.ActionError = true, excerpt(reason)
-		if p.trace == nil {
+		if !p.traced() {
 			p.trace, p.tracing = []byte{}, true
 		}
 		return true

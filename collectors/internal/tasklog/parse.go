@@ -31,6 +31,8 @@ type Parser struct {
 	// trace collects the lines that follow a fatal message, up to the next time stamp.
 	trace   []byte
 	tracing bool
+	// halted says that the JVM ran out of memory in a thread that may have had no room to log a trace.
+	halted bool
 	// commitMS is when a commit began.
 	commitMS int64
 	// launcher says that the container is one, and afterError that the last line was an error, which its exception may follow.
@@ -59,8 +61,13 @@ func (p *Parser) Log() job.Log {
 		log.Children, log.LastError = nil, ""
 	}
 	log.Trace = mapreduce.Diagnostics(string(p.trace))
+	if p.halted && !p.traced() {
+		log.Trace = "java.lang.OutOfMemoryError"
+	}
 	return log
 }
+
+func (p *Parser) traced() bool { return len(bytes.TrimSpace(p.trace)) > 0 }
 
 // EachLine visits the lines of a text in constant memory.
 func EachLine(r io.Reader, visit func([]byte)) error {
@@ -125,8 +132,8 @@ func (p *Parser) line(line []byte) {
 				p.log.UnfetchedMaps = remember(p.log.UnfetchedMaps, string(id), maxUnfetched)
 			}
 		}
-	case "YarnChild", "MRAppMaster", "AsyncDispatcher", "YarnUncaughtExceptionHandler":
-		if at := fatal.FindIndex(message); at != nil && p.trace == nil {
+	case "YarnChild", "MRAppMaster", "AsyncDispatcher", "YarnUncaughtExceptionHandler", "LocalContainerLauncher":
+		if at := fatal.FindIndex(message); at != nil && !p.traced() {
 			p.trace, p.tracing = bytes.Clone(message[at[1]:]), true
 		} else if match := committer.FindSubmatch(message); match != nil {
 			p.log.Committer = string(match[1])
@@ -139,7 +146,7 @@ func (p *Parser) line(line []byte) {
 }
 
 var (
-	fatal       = regexp.MustCompile(`^(?:(?:Error|Exception) running child : |Error starting MRAppMaster|Error in dispatcher thread|Thread .* threw an (?:Error|Exception).*)`)
+	fatal       = regexp.MustCompile(`^(?:(?:Error|Exception) running (?:child|local \(uberized\) 'child') : |Error starting MRAppMaster|Error in dispatcher thread|Thread .* threw an (?:Error|Exception).*)`)
 	committer   = regexp.MustCompile(`^OutputCommitter is ([\w.$]{1,200})`)
 	mapAttempt  = regexp.MustCompile(`attempt_\d{1,18}_\d{1,9}_m_\d{1,9}_\d{1,9}`)
 	fetchFailed = regexp.MustCompile(`^Failed to (?:connect to|shuffle output of \S+ from) ([\w.-]{1,253}):\d`)
@@ -162,8 +169,10 @@ func remember(names []string, name string, limit int) []string {
 func (p *Parser) continuation(line []byte) {
 	// The JVM itself writes this to stderr when a thread dies.
 	switch rest, died := bytes.CutPrefix(line, []byte(`Exception in thread "main" `)); {
-	case died && p.trace == nil:
+	case died && !p.traced():
 		p.trace, p.tracing = bytes.Clone(rest), true
+	case bytes.HasPrefix(line, []byte("Halting due to Out Of Memory Error")):
+		p.halted = true
 	case p.tracing && len(p.trace) < maxTrace:
 		p.trace = append(append(p.trace, '\n'), line...)
 	case bytes.HasPrefix(bytes.TrimSpace(line), []byte("<")):

@@ -155,3 +155,17 @@ func liveBytes() float64 {
 	runtime.ReadMemStats(&memory)
 	return float64(memory.HeapAlloc)
 }
+
+func TestAnErrorWithNoTraceHidesNoOther(t *testing.T) {
+	const at = "2026-01-02 10:00:00,000 ERROR [main] org.apache.hadoop."
+	const silent = "Halting due to Out Of Memory Error...\n" + at + "YarnUncaughtExceptionHandler: Thread Thread[a,5,main] threw an Error.  Shutting down now...\n"
+	for text, want := range map[string]string{
+		silent: "java.lang.OutOfMemoryError",
+		silent + at + "YarnChild: Exception running child : java.io.IOException":                             "java.io.IOException",
+		at + "LocalContainerLauncher: Error running local (uberized) 'child' : java.lang.StackOverflowError": "java.lang.StackOverflowError",
+	} {
+		if got := parsed(t, text).Trace; got != want {
+			t.Errorf("%q gives %q, want %q", text, got, want)
+		}
+	}
+}
