@@ -18,21 +18,14 @@ var planSecrets = []replacement{
 	{regexp.MustCompile(`(://[^\s/:@"]+:)[^\s@"]+@`), "${1}" + hidden + "@"},
 }
 
-// secretHints spare most lines of a large plan the patterns, which are slow.
-var secretHints = strings.Fields("pass pwd secret token credential access account api private crypt @")
-
 // Query masks a query's SQL and plan in place.
 func Query(q *job.Query) {
 	q.SQL = Secrets(q.SQL)
 	var plan strings.Builder
 	plan.Grow(len(q.Plan))
 	for line := range strings.Lines(q.Plan) {
-		lower := strings.ToLower(line)
-		for _, hint := range secretHints {
-			if strings.Contains(lower, hint) {
-				line = replace(line, planSecrets)
-				break
-			}
+		if mayHoldSecret(line) {
+			line = replace(line, planSecrets)
 		}
 		plan.WriteString(line)
 	}

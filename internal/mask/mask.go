@@ -4,6 +4,8 @@ package mask
 import (
 	"maps"
 	"regexp"
+	"slices"
+	"strings"
 
 	"diag/job"
 )
@@ -93,7 +95,20 @@ func Job(j *job.Job, options Options) {
 }
 
 // Secrets masks passwords, keys and tokens in free text.
-func Secrets(text string) string { return replace(text, secrets) }
+func Secrets(text string) string {
+	if !mayHoldSecret(text) {
+		return text
+	}
+	return replace(text, secrets)
+}
+
+// secretHints has a word of each pattern for secrets, to spare most text the patterns, which are slow.
+var secretHints = strings.Fields("pass pwd secret token credential access account api private crypt @ identified sig authorization akia asia")
+
+func mayHoldSecret(text string) bool {
+	lower := strings.ToLower(text)
+	return slices.ContainsFunc(secretHints, func(hint string) bool { return strings.Contains(lower, hint) })
+}
 
 func replace(text string, replacements []replacement) string {
 	for _, r := range replacements {

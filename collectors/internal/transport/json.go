@@ -2,8 +2,9 @@ package transport
 
 import (
 	"bytes"
-	"encoding/json"
 	"strconv"
+
+	json "github.com/go-json-experiment/json/v1"
 )
 
 // List is a JSON list as Hadoop's versions write it: null, an array, or one object with no array around it.
