@@ -3,6 +3,7 @@ package tasklog
 import (
 	"bytes"
 	"regexp"
+	"slices"
 	"strings"
 
 	"diag/job"
@@ -14,8 +15,7 @@ const (
 )
 
 var (
-	// A map-reduce action's launcher prints its job's id alone on a line.
-	startsJob   = regexp.MustCompile(`^job_\d+_\d+\s*$|Submitted application |Running job: |Starting Job = |App id |Job IDs executed by `)
+	startsJob   = []string{"Submitted application ", "Running job: ", "Starting Job = ", "App id ", "Job IDs executed by "}
 	jobID       = regexp.MustCompile(`\b(?:job|application)_\d{10,18}_\d{4,9}`)
 	thrown      = regexp.MustCompile(`^[\w.$]+(?:Exception|Error): `)
 	loggedError = regexp.MustCompile(`^(?:[\d/:,. -]{0,30}(?:\[[^\]]*\] +)?ERROR +(?:\[[^\]]*\] +)?|FAILED: |Error: )(.+)`)
@@ -32,8 +32,8 @@ func (p *Parser) launcherLine(line []byte) bool {
 		return true
 	}
 	p.launcher = p.launcher || bytes.HasPrefix(line, []byte(">>> Invoking Main class")) || bytes.HasPrefix(line, []byte("templeton: "))
-	// Patterns are slow, so each is tried only on a line with its word.
-	if (has("job_") || has("application_")) && startsJob.Match(line) {
+	// A map-reduce action's launcher prints its job's id alone on a line.
+	if bytes.HasPrefix(line, []byte("job_")) && !has(" ") || slices.ContainsFunc(startsJob, has) {
 		for _, text := range jobID.FindAll(line, maxChildren) {
 			id, _ := job.ParseID(string(text)) // the pattern is narrower than ParseID's
 			p.log.Children = remember(p.log.Children, id, maxChildren)
@@ -43,6 +43,7 @@ func (p *Parser) launcherLine(line []byte) bool {
 		p.log.LastError += " " + excerpt(line)
 	}
 	p.afterError = false
+	// Patterns are slow, so this one is tried only on a line with its word.
 	if has("ERROR ") || has("FAILED: ") || has("Error: ") {
 		if match := loggedError.FindSubmatch(line); match != nil {
 			p.log.LastError, p.afterError = excerpt(match[1]), true
