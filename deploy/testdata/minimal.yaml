@@ -1,0 +1,6 @@
+access:
+  allowAnonymous: true
+clusters:
+  - name: production
+    files:
+      hadoop-conf: {configMap: hadoop-conf}
