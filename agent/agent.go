@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"net/url"
 	"path/filepath"
 	"sync"
 	"time"
@@ -121,6 +122,8 @@ func (a *agent) addClusters(ctx context.Context) {
 		every(a.Poll, poll.Discover, c.Discover, c)
 		every(a.Poll, poll.CatchUp, c.Sweep, c)
 		every(a.Poll, poll.Watch, c.Watch, c)
+		folder := filepath.Join(a.DataDir, "import", url.PathEscape(c.Name))
+		every(a.Poll, poll.Import, func(ctx context.Context) error { return c.ImportFolder(ctx, folder) }, c)
 	}
 	every(retainPolls*a.Poll, poll.Retain, func(ctx context.Context) error {
 		_, err := a.store.Retain(ctx, store.Limits{Keep: a.Keep, Listable: a.CatchUp, MaxBytes: a.MaxSize}, a.now())

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"sync"
+	"time"
 
 	"github.com/klauspost/compress/zstd"
 
@@ -33,8 +34,20 @@ type Report struct {
 
 // Commit takes a job out of the backlog and stores its report, all or nothing. Stored is false if it had left the backlog.
 func (s *Store) Commit(ctx context.Context, waiting Entry, r Report) (stored bool, err error) {
-	e := EntryOf(waiting.Cluster, r.Evidence, &r.Diagnosis)
-	e.Key, e.Series = waiting.Key, r.Series
+	return s.commit(ctx, waiting.Cluster, r, func(*tx, Entry) int64 { return waiting.Key })
+}
+
+// Import stores the report of a job that was found some other way. Stored is false if the job has been read before.
+func (s *Store) Import(ctx context.Context, cluster string, r Report) (stored bool, err error) {
+	return s.commit(ctx, cluster, r, func(t *tx, e Entry) int64 {
+		t.add(e, "", time.Now())
+		return t.number("SELECT key FROM jobs WHERE id = ? AND cluster = ?", e.ID, cluster)
+	})
+}
+
+func (s *Store) commit(ctx context.Context, cluster string, r Report, key func(*tx, Entry) int64) (stored bool, err error) {
+	e := EntryOf(cluster, r.Evidence, &r.Diagnosis)
+	e.Series = r.Series
 	record := analyzer.RecordOf(r.Evidence, r.Diagnosis)
 	run, _ := json.Marshal(record.Run) // it has only whole numbers and strings
 	diagnosis, err := json.Marshal(r.Diagnosis)
@@ -47,6 +60,7 @@ func (s *Store) Commit(ctx context.Context, waiting Entry, r Report) (stored boo
 	}
 	diagnosis = packer().EncodeAll(diagnosis, nil)
 	err = s.write(ctx, func(t *tx) {
+		e.Key = key(t, e)
 		if stored = t.leaveBacklog(e.Key); stored {
 			t.put(e, terms(e, &r.Diagnosis))
 			t.exec("INSERT INTO reports VALUES (?, ?, ?, ?)", e.Key, string(run), diagnosis, evidence.Bytes())

@@ -22,10 +22,11 @@ const (
 	Read     = "read"
 	Watch    = "watch"
 	Retain   = "retain"
+	Import   = "import"
 )
 
 // Tasks lists them.
-var Tasks = []string{Discover, CatchUp, Read, Watch, Retain}
+var Tasks = []string{Discover, CatchUp, Read, Watch, Retain, Import}
 
 // Observer is told what happens, from any goroutine.
 type Observer interface {

@@ -160,7 +160,7 @@ func (c *Cluster) read(ctx context.Context, p store.Pending, last bool) (store.R
 	if lacks := c.lacks(j, c.historyFailures.Load() > failures); lacks != nil && !last {
 		return store.Report{}, lacks
 	}
-	series := seriesOf(c.Name, j)
+	series := store.Series(c.Name, store.Fingerprint(j))
 	if j.Past, err = c.past(ctx, j, series, p.Key); err != nil {
 		return store.Report{}, err
 	}

@@ -47,8 +47,32 @@ func (f *FileSystem) OpenHistory(ctx context.Context, id, confURI string) (io.Re
 	if err != nil {
 		return nil, "", err
 	}
-	body, err := f.Stream(ctx, base+path.Join(dir, name), url.Values{"op": {"OPEN"}})
+	body, err := f.Open(ctx, path.Join(dir, name))
 	return body, dir, err
+}
+
+// route keeps a path with ".." in it inside the file system.
+func route(name string) string { return base + path.Join("/", name) }
+
+// Open opens a file.
+func (f *FileSystem) Open(ctx context.Context, name string) (io.ReadCloser, error) {
+	return f.Stream(ctx, route(name), url.Values{"op": {"OPEN"}})
+}
+
+// List returns the names in a folder.
+func (f *FileSystem) List(ctx context.Context, dir string) (files, folders []string, err error) {
+	var reply struct {
+		FileStatus transport.List[struct{ PathSuffix, Type string }]
+	}
+	err = f.JSON(ctx, route(dir), url.Values{"op": {"LISTSTATUS"}}, "FileStatuses", &reply)
+	for _, entry := range reply.FileStatus {
+		if entry.Type == "DIRECTORY" {
+			folders = append(folders, entry.PathSuffix)
+		} else {
+			files = append(files, entry.PathSuffix)
+		}
+	}
+	return files, folders, err
 }
 
 // find lists the folder only for a job that is not in the last listing, since a thousand jobs share a folder.
@@ -56,19 +80,16 @@ func (f *FileSystem) find(ctx context.Context, dir, id string) (string, error) {
 	if last := f.last.Load(); last != nil && last.dir == dir && last.files[id] != "" {
 		return last.files[id], nil
 	}
-	var reply struct {
-		FileStatus transport.List[struct{ PathSuffix string }]
-	}
-	err := f.JSON(ctx, base+dir, url.Values{"op": {"LISTSTATUS"}}, "FileStatuses", &reply)
+	files, _, err := f.List(ctx, dir)
 	if transport.Is(err, transport.Denied) {
 		return "", errDenied
 	} else if err != nil {
 		return "", err
 	}
 	listed := &listing{dir, map[string]string{}}
-	for _, file := range reply.FileStatus {
-		if job, _, _ := strings.Cut(file.PathSuffix, "-"); strings.HasSuffix(file.PathSuffix, ".jhist") {
-			listed.files[job] = file.PathSuffix
+	for _, file := range files {
+		if job, _, _ := strings.Cut(file, "-"); strings.HasSuffix(file, ".jhist") {
+			listed.files[job] = file
 		}
 	}
 	if f.last.Store(listed); listed.files[id] == "" {

@@ -1,4 +1,4 @@
-package poll
+package store
 
 import (
 	"crypto/sha256"
@@ -24,9 +24,9 @@ var varying = regexp.MustCompile(strings.Join([]string{
 	`[\s;]`,
 }, "|"))
 
-// seriesOf is the same for the runs of one job: one user's same stage of the same query, or same name and mapper. It is
-// empty for a job with neither. Stored jobs have it, so a change here starts every job's history anew.
-func seriesOf(cluster string, j *job.Job) string {
+// Fingerprint is the same for the runs of one job: one user's same stage of the same query, or same name and mapper. It is
+// taken before masking, and is empty for a job with neither. A change here starts every stored job's history anew.
+func Fingerprint(j *job.Job) string {
 	text, stage := j.Name, ""
 	if j.Query != nil && j.Query.SQL != "" {
 		text, stage = j.Query.SQL, j.Query.Database+" "+j.Query.Stage
@@ -36,7 +36,19 @@ func seriesOf(cluster string, j *job.Job) string {
 	for _, key := range []string{"mapreduce.job.map.class", "mapred.mapper.class", "stream.map.streamprocessor", "mapreduce.jdbc.input.table.name"} {
 		stage += " " + j.Conf[key]
 	}
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q", cluster, j.User, normalised(stage), normalised(text)))
+	return digest(j.User, normalised(stage), normalised(text))
+}
+
+// Series names the runs on one cluster that have a fingerprint.
+func Series(cluster, fingerprint string) string {
+	if fingerprint == "" {
+		return ""
+	}
+	return digest(cluster, fingerprint)
+}
+
+func digest(parts ...string) string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q", parts))
 	return fmt.Sprintf("%x", sum[:8])
 }
 

@@ -1,4 +1,4 @@
-package poll
+package store
 
 import (
 	"testing"
@@ -33,14 +33,14 @@ func TestRunsOfOneJobShareASeries(t *testing.T) {
 		{{User: "etl", Query: &job.Query{SQL: "select b from tmp_20260131 t1 where dt = '2026-01-31' and hour=5 and land = 'US'", Stage: "Stage-2"}}},
 	} {
 		for _, run := range runs {
-			series := seriesOf("main", run)
-			if other, ok := seen[series]; ok && other != group || series != seriesOf("main", runs[0]) {
+			series := Fingerprint(run)
+			if other, ok := seen[series]; ok && other != group || series != Fingerprint(runs[0]) {
 				t.Errorf("%q %+v is in the wrong series: %q", run.Name, run.Query, normalised(run.Name))
 			}
 			seen[series] = group
 		}
 	}
-	if got := seriesOf("main", named("orders 2026-01-31")); got != "cbd6d741079a235b" {
+	if got := Series("main", Fingerprint(named("orders 2026-01-31"))); got != "cbd6d741079a235b" {
 		t.Errorf("the series is %s, and databases hold the earlier one", got)
 	}
 }

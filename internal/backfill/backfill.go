@@ -1,0 +1,113 @@
+// Package backfill diagnoses whole folders of history files.
+package backfill
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"path"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"diag/collectors"
+	"diag/internal/diagnose"
+	"diag/internal/mask"
+	"diag/internal/store"
+	"diag/job"
+)
+
+// Options are all required.
+type Options struct {
+	// Client reads the paths that start with hdfs:.
+	Client  *collectors.Client
+	Judge   diagnose.Options
+	Workers int
+	Sink    Sink
+	Tally   *Tally
+	// Skipped is told of each bad file, from any goroutine.
+	Skipped func(path, reason string)
+}
+
+// Run diagnoses each history file that the paths name or hold. It fails only when the paths or the sink do.
+func Run(ctx context.Context, paths iter.Seq2[string, error], o Options) error {
+	group, work := errgroup.WithContext(ctx)
+	group.SetLimit(o.Workers)
+	f := files{work, o.Client}
+	for root, err := range paths {
+		if err != nil {
+			return errors.Join(fmt.Errorf("cannot read the list of paths: %w", err), group.Wait())
+		}
+		if !f.walk(root, 0, func(name string, err error) bool {
+			group.Go(func() error {
+				if err != nil {
+					return o.skip(work, name, err)
+				}
+				return o.process(f, name)
+			})
+			return work.Err() == nil
+		}) {
+			break
+		}
+	}
+	return errors.Join(group.Wait(), ctx.Err())
+}
+
+func (o Options) skip(ctx context.Context, name string, reason error) error {
+	if ctx.Err() != nil {
+		return nil //nolint:nilerr // the file is not at fault
+	}
+	line := Line{Schema: schema, Path: name, Error: mask.Secrets(reason.Error())}
+	o.Tally.skip()
+	o.Skipped(name, line.Error)
+	return o.Sink.put(ctx, line)
+}
+
+// known reports whether a job has been dealt with, by this run or an earlier one.
+func (o Options) known(ctx context.Context, id string) (bool, error) {
+	if o.Tally.has(id) {
+		return true, nil
+	}
+	line, err := o.Sink.earlier(ctx, id)
+	if line != nil && err == nil && o.Tally.claim(id) {
+		o.Tally.add(line.Diagnosis, line.Fingerprint, true)
+	}
+	return line != nil, err
+}
+
+func (o Options) process(f files, name string) error {
+	// Hadoop starts a file's name with its job's id, which spares reading it again.
+	start, _, _ := strings.Cut(strings.TrimSuffix(path.Base(name), ".jhist"), "-")
+	if id, err := job.ParseID(start); err == nil {
+		if known, err := o.known(f.ctx, id); known || err != nil {
+			return err
+		}
+	}
+	line, err := o.diagnose(f, name)
+	if err != nil {
+		return o.skip(f.ctx, name, err)
+	}
+	if known, err := o.known(f.ctx, line.evidence.ID); known || err != nil || f.ctx.Err() != nil || !o.Tally.claim(line.evidence.ID) {
+		return err
+	}
+	o.Tally.add(line.Diagnosis, o.Sink.series(line.Fingerprint), false)
+	return o.Sink.put(f.ctx, line)
+}
+
+func (o Options) diagnose(f files, name string) (line Line, err error) {
+	defer func() {
+		if cause := recover(); cause != nil { // one odd file must not end a run of hours
+			err = fmt.Errorf("a fault in diag: %v", cause)
+		}
+	}()
+	j, err := collectors.ReadHistory(f.open, name)
+	if err != nil {
+		return line, err
+	} else if j.State == job.Incomplete {
+		return line, errors.New("the file is cut off or damaged; `diag job` shows what is left of it")
+	}
+	fingerprint := store.Fingerprint(j)
+	result := diagnose.Judge(j, o.Judge)
+	return Line{Schema: schema, Path: name, Fingerprint: fingerprint, Diagnosis: &result.Diagnosis, evidence: result.Evidence}, nil
+}
