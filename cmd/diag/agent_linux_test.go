@@ -2,10 +2,12 @@ package main
 
 import (
 	"database/sql"
+	"errors"
 	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -124,5 +126,28 @@ func TestASecondAgentOnOneDatabaseRefusesToStart(t *testing.T) {
 	}
 	if testkit.Metric(t, first, "diag_node_store_errors_total")+testkit.Metric(t, first, "diag_build_info") != 1 {
 		t.Error("the first was disturbed")
+	}
+}
+
+func TestImportingTwiceChangesNothing(t *testing.T) {
+	t.Parallel()
+	folder, _ := archive(t)
+	lines, dir := output(t, "backfill", folder), t.TempDir()
+	site := spawnAgent(t, dir, simulated(testkit.NewCluster(t), "--poll", "100ms")...).site(t)
+	var lists []string
+	for suffix, text := range map[string]string{".imported": lines, ".faulty": "a title\r\n" + strings.ReplaceAll(lines, "\n", "\t\r\n")} {
+		draft, path := filepath.Join(dir, "draft"), filepath.Join(dir, "import", "default", "part-00000")
+		write(t, draft, []byte(text))
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.Chtimes(draft, time.Time{}, time.Now().Add(-time.Hour)), os.Rename(draft, path)); err != nil {
+			t.Fatal(err)
+		}
+		testkit.Eventually(t, "the file is renamed", func() bool { _, err := os.Stat(path + suffix); return err == nil })
+		for _, page := range []string{"jobs", "recurring"} {
+			_, list := testkit.Get(t, site+"/api/v1/"+page)
+			lists = append(lists, list)
+		}
+	}
+	if !slices.Equal(lists[:2], lists[2:]) || strings.Count(lists[0], `"id"`) != len(archived) {
+		t.Errorf("first and second: %s", lists)
 	}
 }

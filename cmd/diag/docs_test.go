@@ -56,6 +56,7 @@ func TestJSONFitsTheCommittedSchemas(t *testing.T) {
 		"jobs":      {testkit.SchemaOf[report.JobList](), [][]string{cluster(server, "jobs"), cluster(server, "jobs", "--user", "nobody")}},
 		"check":     {testkit.SchemaOf[report.Check](), [][]string{cluster(server, "check")}},
 		"host":      {testkit.SchemaOf[analyzer.HostDiagnosis](), [][]string{{"host", "--interval", "1s"}, {"host", testkit.Own(t, "h2-cpu-load").Folder + "/127.0.0.12/sar.txt"}}},
+		"backfill":  {testkit.SchemaOf[report.Backfill](), [][]string{{"backfill", hive, "--data-dir", t.TempDir()}}},
 		"compare":   {testkit.SchemaOf[analyzer.Comparison](), [][]string{{"compare", hive, testkit.Own(t, "h2-gzip").Folder}}},
 		"rules":     {testkit.SchemaOf[report.RuleList](), [][]string{{"rules"}}},
 	} {
