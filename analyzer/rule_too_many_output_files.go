@@ -78,7 +78,7 @@ func claimFileTime(c *cause, out output, tasks []*sample) {
 		}
 	}
 	c.about(tasks)
-	c.note("A typical one waited %s for each file.", milliseconds(fileMS))
+	c.note("A typical one waited %s or more for each file.", milliseconds(fileMS))
 }
 
 func (s *study) fewerFilesFix(out output, severalEach bool) string {

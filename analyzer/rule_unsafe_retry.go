@@ -39,6 +39,8 @@ func checkUnsafeRetry(s *study) outcome {
 	}
 	random, confidence := s.randomPartition()
 	switch {
+	case len(again) == 0 && s.exports() && (s.job.State == job.Failed || s.job.State == job.Killed):
+		return ruledOut("no task ran twice; but the database keeps the rows that were committed, so remove them before running the job again")
 	case len(again) == 0 && len(s.job.Masters) <= 1 && (s.hive != nil || random != "" || s.exports()):
 		return ruledOut("no task ran twice")
 	case len(again) == 0 && len(s.job.Masters) <= 1:

@@ -23,6 +23,9 @@ var (
 
 // launcherLine reads what a launcher and its program print, in whatever layout. It reports whether the line began a trace.
 func (p *Parser) launcherLine(line []byte) bool {
+	if len(line) == 0 || line[0] == '\t' { // most lines are frames of traces and dumps
+		return false
+	}
 	has := func(word string) bool { return bytes.Contains(line, []byte(word)) }
 	if reason, ok := bytes.CutPrefix(line, []byte("Failing Oozie Launcher, ")); ok {
 		p.launcher, p.log.ActionError = true, excerpt(reason)
@@ -33,7 +36,7 @@ func (p *Parser) launcherLine(line []byte) bool {
 	}
 	p.launcher = p.launcher || bytes.HasPrefix(line, []byte(">>> Invoking Main class")) || bytes.HasPrefix(line, []byte("templeton: "))
 	// A map-reduce action's launcher prints its job's id alone on a line.
-	if bytes.HasPrefix(line, []byte("job_")) && !has(" ") || slices.ContainsFunc(startsJob, has) {
+	if bytes.HasPrefix(line, []byte("job_")) && !has(" ") || (has("job_") || has("application_")) && slices.ContainsFunc(startsJob, has) {
 		for _, text := range jobID.FindAll(line, maxChildren) {
 			id, _ := job.ParseID(string(text)) // the pattern is narrower than ParseID's
 			p.log.Children = remember(p.log.Children, id, maxChildren)

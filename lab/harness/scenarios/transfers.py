@@ -1,6 +1,5 @@
 """Sqoop and DistCp, whose maps wait for another system."""
 
-import signal
 import subprocess
 import sys
 import time
@@ -8,7 +7,7 @@ from contextlib import AbstractContextManager
 
 from .. import containers, jobs, tools
 from ..catalog import Knobs, Labels, Run, scenario
-from ..cluster import wait_for
+from ..cluster import client, wait_for
 from ..tables import write_table
 from .common import NO_CAUSE
 
@@ -52,12 +51,12 @@ def sqoop_slow_database(_: Knobs) -> Run:
     return _import("SELECT x, CASE WHEN x <= 10000 THEN 5 ELSE 0 END FROM SYSTEM_RANGE(1, 60000)")
 
 
-@scenario("a map of a Sqoop export gets SIGKILL after it has committed rows", Labels("unsafe-retry", never="slow-host"))
+@scenario("a map of a Sqoop export is killed, as by preemption, after it has committed rows", Labels("unsafe-retry", never="slow-host"))
 def sqoop_retry(_: Knobs) -> Run:
     def exported() -> int:
         return int(tools.sql("SELECT COUNT(*) FROM orders").splitlines()[1])
 
-    rows = 30_000
+    rows = 50_000
     source = write_table("orders", ["".join(f"{number},1\n" for number in range(rows)).encode()])
     with (
         tools.database("CREATE TABLE orders (id INT, ms INT CHECK PAUSE(ms) IS NULL)"),
@@ -65,7 +64,8 @@ def sqoop_retry(_: Knobs) -> Run:
     ):
         job = tools.await_job(sqoop)
         wait_for("the first rows", exported, 600)
-        containers.send(containers.tasks(), signal.SIGKILL)
+        # A failed map ends an export, but a killed one is run again.
+        client("mapred", "job", "-kill-task", containers.tasks()[0].attempt)
         jobs.await_end(job)
         print(f"lab: {rows} rows in, {exported()} in the table", file=sys.stderr)
     return Run(job)
