@@ -67,7 +67,10 @@ func (c *Client) checkResourceManager(ctx context.Context) job.Source {
 // checkOthers tries Prometheus and the agent. That no agent runs on this machine is no fault.
 func (c *Client) checkOthers(ctx context.Context) (sources []job.Source) {
 	if address := c.prometheus.Address(); address != "" {
-		_, err := c.pingPrometheus(ctx)
+		version, err := c.pingPrometheus(ctx)
+		if version != "" {
+			address += ", version " + version
+		}
 		if transport.Is(err, transport.NotFound) { // some servers with its query API have no route for their version
 			err = nil
 		}

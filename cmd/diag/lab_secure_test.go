@@ -136,15 +136,15 @@ func TestLabSecureFaults(t *testing.T) {
 		{"locked", "administrator", func(t *testing.T) { keytab(t, "modprinc -allow_tix") }},
 		{"no ticket for the principal HTTP/127.0.0.1", "[domain_realm]", func(t *testing.T) {
 			conf := filepath.Join(t.TempDir(), "krb5.conf")
-			text := "include " + secrets + "/krb5.conf\n[libdefaults]\ndns_canonicalize_hostname = false\n"
+			text := "include " + secrets + "/krb5.conf\n[domain_realm]\n127.0.0.1 = CORP.TEST\n"
 			if err := os.WriteFile(conf, []byte(text), 0o600); err != nil {
 				t.Fatal(err)
 			}
 			t.Setenv("DIAG_KRB5_CONF", conf)
 		}},
 		{"refused the ticket", "its keytab", func(t *testing.T) {
-			kadmin(t, "cpw -randkey HTTP/localhost")
-			t.Cleanup(func() { kadmin(outer, "ktadd -k "+secrets+"/http.keytab HTTP/localhost") })
+			kadmin(t, "cpw -randkey HTTP/127.0.0.1")
+			t.Cleanup(func() { kadmin(outer, "ktadd -k "+secrets+"/http.keytab HTTP/127.0.0.1") })
 		}},
 		{"unknown CA", "--ca-file", func(t *testing.T) {
 			t.Setenv("HADOOP_CONF_DIR", t.TempDir())

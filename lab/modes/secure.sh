@@ -26,6 +26,7 @@ krb5_conf() {
   default_realm = $realm
   dns_lookup_kdc = false
   dns_lookup_realm = false
+  dns_canonicalize_hostname = false
   udp_preference_limit = 1
   renew_lifetime = 7d
 [realms]
@@ -62,10 +63,8 @@ make_realms() {
   for name in "$realm" "$users_realm"; do
     kdb5_util -r "$name" -P "$RANDOM$RANDOM$RANDOM" create -s
   done
-  # Hadoop and curl both know a server by the name that its address leads back to.
-  mapfile -t hosts < <(for name in $LAB_MASTERS $LAB_WORKERS; do
-    getent hosts "$name" | awk '{ print $2; exit }' | grep . || echo "$name"
-  done | sort -u)
+  # Hadoop 2.7 wants a ticket for the host as the URL has it, and a standby's redirect has a name.
+  read -ra hosts <<<"localhost $LAB_MASTERS $LAB_WORKERS"
   {
     for name in "$superuser" "$job_user" alice bob diag; do
       add_principals "$realm" "$name" "$name"

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"iter"
 	"maps"
 	"net"
 	"regexp"
@@ -101,7 +102,7 @@ func (c *conf) exchange(granting ticket, realm, server string) (ticket, error) {
 }
 
 // namesOf asks DNS for a host's other names only when the KDC does not know the one given.
-func (c *conf) namesOf(host string) func(func(string) bool) {
+func (c *conf) namesOf(host string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		offer := func(name string) bool { return yield(strings.ToLower(strings.TrimSuffix(name, "."))) }
 		if !offer(host) || !c.LibDefaults.DNSCanonicalizeHostname {

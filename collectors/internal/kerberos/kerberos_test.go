@@ -151,3 +151,13 @@ func TestAHungKDCIsWaitedForOnce(t *testing.T) {
 		t.Error("the KDC was asked again")
 	}
 }
+
+func TestAnAddressIsAlsoTriedByItsName(t *testing.T) {
+	dir := t.TempDir()
+	for setting, want := range map[string]int{"true": 2, "false": 1} {
+		c := testkit.Must(readConf(write(t, dir, setting, "[libdefaults]\ndns_canonicalize_hostname = "+setting)))
+		if names := slices.Collect(c.namesOf("127.0.0.1")); len(names) != want || names[0] != "127.0.0.1" {
+			t.Errorf("%s gives %v", setting, names)
+		}
+	}
+}

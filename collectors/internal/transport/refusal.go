@@ -76,7 +76,10 @@ func refusedTicket(reply *http.Response, principal string) *Error {
 	}
 	why := quotable(cmp.Or(html.UnescapeString(string(gssFailure.Find(page))), "HTTP "+reply.Status), reply.Request)
 	next := "its keytab may lack the newest key of HTTP/" + reply.Request.URL.Hostname() + ", or hadoop.security.auth_to_local a rule for this user"
-	if strings.Contains(why, "Clock skew") || strings.Contains(why, "not yet valid") {
+	switch {
+	case strings.Contains(why, "Failed to find any Kerberos"): // Hadoop 2.7 goes by the host in the URL
+		next = "name the server as its HTTP principal does"
+	case strings.Contains(why, "Clock skew"), strings.Contains(why, "not yet valid"):
 		next = "the clock skew between this machine and the server is too great; " + kerberos.SkewAdvice
 	}
 	return &Error{Kind: Unauthenticated, detail: fmt.Sprintf("it refused the ticket of %s (%s); %s", principal, why, next)}
