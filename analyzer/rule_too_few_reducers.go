@@ -83,7 +83,7 @@ func checkTooFewReducers(s *study) outcome {
 func (st *stage) roomForReducers(workMS float64) (slots int, basis string, assumed bool) {
 	s := st.study
 	most, _ := st.capacity()
-	seen := min(st.slotsOfMaps(), most)
+	seen := min(st.slotsOfMaps, most)
 	_, mapsQueued := s.schedule.Capacity(0)
 	switch {
 	case s.job.ClusterMB > 0 && workMS >= longReducerMS:
@@ -118,7 +118,7 @@ func (st *stage) judgeKeys(c *cause, keys float64) {
 		c.note("It had %s, though one reducer cannot show whether a few of them hold most rows.", human.Plural(keys, "key"))
 	default:
 		c.note("A typical one had %s.", human.Plural(keys, "key"))
-		if len(st.where((*sample).heavy)) == 0 && st.slotsOfMaps() >= 2*len(st.Tasks) {
+		if len(st.where((*sample).heavy)) == 0 && st.slotsOfMaps >= 2*len(st.Tasks) {
 			c.Confidence = Confirmed
 		}
 	}

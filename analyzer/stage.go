@@ -34,6 +34,8 @@ type stage struct {
 	startupMeasured bool
 	// cpuShare is the CPU time that a typical task gets for each unit of time after start-up.
 	cpuShare float64
+	// slotsOfMaps is how many of a later stage's tasks fit in the memory that the job's maps held at once.
+	slotsOfMaps int
 	// splitFiles is filled by wasSplit.
 	splitFiles map[string]bool
 }
@@ -64,6 +66,7 @@ func newStage(s *study, index int) (*stage, replay.Stage) {
 		st.endMS = max(st.endMS, float64(s.job.AsOfMS))
 	}
 	st.bySlowness = slices.SortedStableFunc(slices.Values(st.samples), slowestFirst)
+	st.slotsOfMaps = st.countSlotsOfMaps()
 	st.measureTypical()
 	for _, t := range st.samples {
 		t.compare()

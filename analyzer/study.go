@@ -110,7 +110,7 @@ func (st *stage) capacity() (slots int, basis string) {
 		return slots, fmt.Sprintf("%s at once, as the job had", human.Plural(slots, st.noun()))
 	case st.study.job.ClusterMB > 0:
 		return slots, fmt.Sprintf("%s at once, as the cluster holds", human.Plural(slots, st.noun()))
-	case slots == st.slotsOfMaps():
+	case slots == st.slotsOfMaps:
 		return slots, fmt.Sprintf("%s at once, in the room that the maps had", human.Plural(slots, st.noun()))
 	}
 	return slots, fmt.Sprintf("%s at once; the cluster's size is unknown", human.Plural(slots, st.noun()))
@@ -119,7 +119,7 @@ func (st *stage) capacity() (slots int, basis string) {
 func (st *stage) clusterSlots() int {
 	clusterMB, conf := st.study.job.ClusterMB, st.study.conf
 	if clusterMB == 0 {
-		return max(assumedSlots, st.slotsOfMaps())
+		return max(assumedSlots, st.slotsOfMaps)
 	}
 	// More than this changes no saving that matters, and costs the replay memory.
 	const plenty = 10_000

@@ -45,10 +45,9 @@ func (s *study) reducers() *stage {
 	return nil
 }
 
-// slotsOfMaps is how many of a later stage's tasks fit in the memory that the job's maps held at once.
-func (st *stage) slotsOfMaps() int {
+func (st *stage) countSlotsOfMaps() int {
 	maps := st.study.stage(job.MapStage)
-	if maps == nil || maps == st {
+	if maps == nil {
 		return 0
 	}
 	type change struct{ atMS, by int64 }

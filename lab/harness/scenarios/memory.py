@@ -1,8 +1,9 @@
-"""Maps that succeed, but with too little heap or sort buffer."""
+"""Maps that succeed, but with too little heap or sort buffer, or far from their input."""
 
 from ..catalog import Knobs, Labels, Run, scenario
+from ..cluster import client
 from ..jobs import Settings
-from .common import events, run
+from .common import NO_CAUSE, events, run
 
 _WIDE = Knobs(files=3, rows=800_000)
 
@@ -44,3 +45,10 @@ def spill(knobs: Knobs) -> Run:
 @scenario("a 256 MB sort buffer", Labels(never="excess-spill"), knobs=_WIDE)
 def spill_fixed(knobs: Knobs) -> Run:
     return _run_emitting_every_row(knobs, {"mapreduce.task.io.sort.mb": 256})
+
+
+@scenario("each block has one copy, so most maps read from another worker", Labels(NO_CAUSE, never="poor-locality"))
+def remote_reads(knobs: Knobs) -> Run:
+    source = events(knobs)
+    client("hadoop", "fs", "-setrep", "-w", "1", source)
+    return run(knobs, source)

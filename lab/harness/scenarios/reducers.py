@@ -1,7 +1,13 @@
 """Jobs whose time goes to the reducers."""
 
+import os
+import signal
+import time
+
+from .. import containers
 from ..catalog import Knobs, Labels, Run, scenario
-from .common import events, run, run_on_independent_hosts, users, work_in_reducers
+from ..cluster import STACK_DIR, WORKERS
+from .common import events, run, run_on_independent_hosts, submit, users, work_in_reducers
 
 _SKEW = Labels("reduce-skew", never="slow-host map-skew", twin="reduce-even")
 
@@ -45,3 +51,33 @@ def early_reducer(knobs: Knobs) -> Run:
         "mapreduce.job.reduce.slowstart.completedmaps": 0.05,
     }
     return run(knobs, events(knobs), settings)
+
+
+@scenario(
+    "30 reducers share 3 MB",
+    Labels("too-many-reducers", never="slow-shuffle reduce-skew slow-host", twin="few-small-reducers"),
+)
+def many_reducers(knobs: Knobs) -> Run:
+    return run(knobs, events(knobs, files=3), {"w.map.rounds": 10, "mapreduce.job.reduces": 30})
+
+
+@scenario("3 reducers share 3 MB", Labels(never="too-many-reducers too-few-reducers slow-shuffle"))
+def few_small_reducers(knobs: Knobs) -> Run:
+    return run(knobs, events(knobs, files=3), {"w.map.rounds": 10, "mapreduce.job.reduces": 3})
+
+
+@scenario(
+    "one worker serves no map output for {stall_seconds} s, too briefly for a fetch to fail",
+    Labels("slow-shuffle", never="reduce-skew too-few-reducers task-stall fetch-failure", twin="few-small-reducers"),
+    knobs=Knobs(stall_seconds=30),
+)
+def slow_shuffle(knobs: Knobs) -> Run:
+    job = submit(knobs, events(knobs, files=3), {"w.map.rounds": 10, "mapreduce.job.reduces": 3})
+    server = int((STACK_DIR / "run" / f"nodemanager-{WORKERS[knobs.host]}.pid").read_text())
+    containers.await_attempts(job, 6)
+    os.kill(server, signal.SIGSTOP)
+    try:
+        time.sleep(knobs.stall_seconds)
+    finally:
+        os.kill(server, signal.SIGCONT)
+    return Run(job)
