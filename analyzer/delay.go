@@ -92,7 +92,7 @@ func judgeDelays(s *study) (judged, all delays, hosts map[string]*hostRecord) {
 		// A low share on most hosts is waiting, and so is any of tasks that call another system.
 		remote := len(h.lagging) > 0 && len(h.lagging.where((*delay).remoteWait)) == len(h.lagging)
 		if h.name != "" && 2*troubled <= len(hosts) && !remote {
-			h.slowed, h.repute = len(h.lagging) > h.onPace, repute(s.job, h.name)
+			h.slowed, h.repute = len(h.lagging) > h.onPace && !h.older(), repute(s.job, h.name)
 			h.guilt = h.judge(troubled <= max(1, len(hosts)/10))
 		}
 	}
@@ -174,6 +174,14 @@ func sum(values []int64) float64 {
 	return stats.Sum(values, func(v int64) float64 { return float64(v) })
 }
 
+// older reports whether CPU time accounts for the lag of the host's tasks, within what a busy host adds, as on older hardware.
+// That is no fault.
+func (h *hostRecord) older() bool {
+	return len(h.lagging) > 0 && !slices.ContainsFunc(h.lagging, func(d *delay) bool {
+		return d.waited() || d.byWorkMS-d.byInputMS < (d.ms-d.byInputMS)/4
+	})
+}
+
 // judge says how surely the host, rather than the work, made its tasks lag. Few says that it is one of few such hosts.
 func (h *hostRecord) judge(few bool) Confidence {
 	count := func(match func(*delay) bool) int { return len(h.lagging.where(match)) }
@@ -185,6 +193,10 @@ func (h *hostRecord) judge(few bool) Confidence {
 	mostly := len(h.lagging) > h.onPace
 	notorious := h.repute != "" && len(h.lagging) > stalled
 	switch {
+	case h.older() && repeated && mostly:
+		return Possible
+	case h.older():
+		return ""
 	case notorious && mostly && (repeated || steady > 0), booted > 0 && mostly && (notorious || booted > 1 || repeated || count(func(d *delay) bool { return d.overtaken }) > 0):
 		return Confirmed
 	case notorious && mostly, booted > 0 && (mostly || steady > 0), repeated && mostly, steady > 0 && mostly && few:

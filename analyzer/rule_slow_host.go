@@ -18,6 +18,7 @@ var slowHost = rule{
 			"one that was not. Timings alone convict a host whose JVM start-up was slow too, whose task was slow in every " +
 			"step, or on which more tasks lagged than luck explains; tasks that waited on most hosts then convict none. " +
 			"A task that waits for another system, as those of Sqoop and DistCp do, counts only if its JVM started slowly too. " +
+			"Tasks that only used up to three times the CPU time point at older hardware, which is at most possible. " +
 			"With diag agent, a host that slowed unrelated jobs around that time is convicted on less.",
 		Remedy: "Relieve the resource, or take the host out of service. Speculation limits the harm meanwhile.",
 	},
@@ -137,7 +138,10 @@ func slowHostCause(s *study, guilty delays, confidence Confidence) *cause {
 	s.noteYARN(c)
 	c.Fix = fmt.Sprintf("Check %s for CPU contention, a failing disk or a slow link (diag host), or take it out of service.",
 		human.List(c.Subject.Hosts))
-	if cleared := s.cleared(worst.sample); cleared != "" {
+	if worst.host.older() {
+		c.note("Their CPU time grew with their length, so they did not wait: the cores there are slower.")
+		c.Fix = "If that is older hardware, give it fewer containers or use smaller tasks; if not, look for a throttled clock."
+	} else if cleared := s.cleared(worst.sample); cleared != "" {
 		c.Confidence = Possible
 		c.note("But its samples show no shortage: %s.", cleared)
 		c.Fix = "Look for what samples do not show: a cgroup limit on containers, a throttled clock, or slow DataNodes elsewhere."

@@ -75,7 +75,10 @@ func (t *sample) slow(expectedMS, ratio float64) bool {
 
 // heavy reports whether the task is slow because it has more input than its peers.
 func (t *sample) heavy() bool {
-	return !t.stage.study.job.Uber && t.load >= heavyRatio && t.slow(t.stage.typical.ms, heavyRatio)
+	// Among many tasks some have a little more input and also a slower host, so a little must account for half the time.
+	typicalMS := t.stage.typical.ms
+	enough := t.load >= stragglerRatio || t.load >= heavyRatio && t.byInputMS-typicalMS >= (t.ms-typicalMS)/2
+	return !t.stage.study.job.Uber && enough && t.slow(typicalMS, heavyRatio)
 }
 
 // starved reports whether the task took far longer than its input and its CPU time account for.

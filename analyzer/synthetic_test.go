@@ -27,8 +27,8 @@ type task struct {
 // cluster runs maps on hosts of one slot each, in order.
 type cluster struct {
 	hosts int
-	// slow multiplies the time of everything on a host.
-	slow map[int]float64
+	// slow multiplies the time of everything on a host, and hardware the CPU time that its work takes.
+	slow, hardware map[int]float64
 	// noLogs and noSlices leave evidence out.
 	noLogs, noSlices bool
 }
@@ -62,7 +62,7 @@ func (c cluster) run(tasks []task) *job.Job {
 		for _, message := range spec.failures {
 			next(30_000, job.Failed).Diagnostics = message
 		}
-		slowdown, cpuMS := one(spec.slowdown)*one(c.slow[host]), 60_000*one(spec.input)*one(spec.cost)
+		slowdown, cpuMS := one(spec.slowdown)*one(c.slow[host]), 60_000*one(spec.input)*one(spec.cost)*one(c.hardware[host])
 		bootMS, workMS := int64(startupMS*slowdown), int64(cpuMS*slowdown)
 		a := next(bootMS+workMS+spec.stallMS, job.Succeeded)
 		a.Measures.Set(job.InputRows, int64(1e6*one(spec.input)))

@@ -1,0 +1,133 @@
+package poll
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"diag/internal/store"
+	"diag/job"
+)
+
+const (
+	// readers leaves room for people in the history server's cache of five jobs.
+	readers = 2
+	// The pause after a try doubles, so that all of them take about two hours.
+	firstPause = 2 * time.Second
+	maxTries   = 13
+)
+
+func (c *Cluster) wakeReader() {
+	select {
+	case c.found <- struct{}{}:
+	default:
+	}
+}
+
+// ReadBacklog diagnoses the jobs in the backlog, newest first, until the context ends.
+func (c *Cluster) ReadBacklog(ctx context.Context) {
+	reading, done := map[int64]bool{}, make(chan int64, readers)
+	tick := time.NewTicker(min(c.Poll, time.Second))
+	defer tick.Stop()
+	for ctx.Err() == nil {
+		due, err := c.Store.Due(ctx, c.Name, c.Now(), readers)
+		if ctx.Err() == nil && (err != nil || len(due)+len(reading) == 0) {
+			c.Ran(Read, err)
+		}
+		for _, p := range due {
+			if len(reading) < readers && !reading[p.Key] {
+				reading[p.Key] = true
+				go func() {
+					c.takeTurn(ctx, p)
+					done <- p.Key
+				}()
+			}
+		}
+		select {
+		case key := <-done:
+			delete(reading, key)
+		case <-c.found:
+		case <-tick.C:
+		case <-ctx.Done():
+		}
+	}
+	for range reading {
+		<-done
+	}
+}
+
+// takeTurn rests after trouble that is not the job's own, which the next job would only meet again.
+func (c *Cluster) takeTurn(ctx context.Context, p store.Pending) {
+	err := c.try(ctx, p)
+	if ctx.Err() != nil {
+		return
+	}
+	if c.Ran(Read, err); err != nil {
+		select {
+		case <-ctx.Done():
+		case <-time.After(c.Poll):
+		}
+	}
+}
+
+// try reads a job once. Its error is the store's or the history server's; a job's own fault is stored as its reason.
+func (c *Cluster) try(ctx context.Context, p store.Pending) error {
+	if p.Tries >= maxTries {
+		return c.giveUp(ctx, p, errors.New("the agent was ended each time that it read this job, perhaps for lack of memory; try `diag job` on it"))
+	}
+	// The try is counted first, so that a job that ends the process cannot do so for ever.
+	begun, pause := p, min(firstPause<<p.Tries, store.MaxPause)
+	begun.Tries++
+	if err := c.Store.Postpone(ctx, begun, c.Now().Add(pause)); err != nil {
+		return err
+	}
+	var report store.Report
+	fault := guarded(func() (err error) {
+		report, err = c.read(ctx, p, begun.Tries == maxTries && c.historyOutage() == nil)
+		return err
+	})
+	switch outage := c.historyOutage(); {
+	case fault == nil:
+		return c.commit(ctx, p, report)
+	case ctx.Err() != nil:
+		return c.Store.Postpone(ctx, p, c.Now())
+	case outage != nil: // it uses up no tries, however long it lasts
+		p.Reason = worded(fault)
+		return errors.Join(outage, c.Store.Postpone(ctx, p, c.Now().Add(c.Poll)))
+	case begun.Tries == maxTries || errors.Is(fault, context.DeadlineExceeded):
+		return c.giveUp(ctx, p, fault)
+	}
+	begun.Reason = worded(fault)
+	return c.Store.Postpone(ctx, begun, c.Now().Add(pause))
+}
+
+func (c *Cluster) commit(ctx context.Context, p store.Pending, report store.Report) error {
+	stored, err := c.Store.Commit(ctx, p.Entry, report)
+	if stored {
+		c.Observer.Diagnosed(c.Name, report.Diagnosis)
+	} else if err != nil {
+		p.Reason = worded(err)
+		_ = c.Store.Postpone(ctx, p, c.Now().Add(c.Poll)) // this gives the try back, if anything can be written
+	}
+	return err
+}
+
+func (c *Cluster) giveUp(ctx context.Context, p store.Pending, fault error) error {
+	p.Reason = worded(fault)
+	err := c.Store.GiveUp(ctx, p.Entry)
+	if err == nil {
+		c.Observer.Unreadable(c.Name)
+		c.Log.Warn("a job cannot be read", "job", p.ID, "reason", p.Reason)
+	}
+	return err
+}
+
+func (c *Cluster) historyOutage() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if i := slices.IndexFunc(c.sources, func(s *source) bool { return s.name == job.SourceHistoryServer }); i >= 0 {
+		return c.sources[i].err
+	}
+	return nil
+}
