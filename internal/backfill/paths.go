@@ -83,9 +83,10 @@ func Listed(list io.Reader) iter.Seq2[string, error] {
 	return func(yield func(string, error) bool) {
 		lines := bufio.NewScanner(transform.NewReader(list, unicode.BOMOverride(transform.Nop)))
 		for lines.Scan() {
-			line := strings.TrimSpace(lines.Text())
-			if line != "" && !yield(line[strings.LastIndexByte(line, '\t')+1:], nil) {
-				return
+			for line := range strings.SplitSeq(lines.Text(), "\r") {
+				if line = strings.TrimSpace(line); line != "" && !yield(line[strings.LastIndexByte(line, '\t')+1:], nil) {
+					return
+				}
 			}
 		}
 		if lines.Err() != nil {
