@@ -28,7 +28,7 @@ start_daemon() { # name, conf dir, class under org.apache.hadoop
 }
 
 http() { # curl's arguments
-  curl --silent --fail --noproxy '*' --max-time 10 --location-trusted "${curl_flags[@]}" "$@"
+  curl --silent --fail --noproxy '*' --max-time 60 --location-trusted "${curl_flags[@]}" "$@"
 }
 
 abandon_start() { # reason
