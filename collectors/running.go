@@ -58,10 +58,16 @@ func (c *Client) outline(ctx context.Context, id string, app yarn.App) *job.Job 
 	return j
 }
 
-// catchUp moves the moment of reading to the last that a task was seen at.
+// catchUp moves the moment of reading to the last that a task was seen at. A master says of a running reducer's attempt that
+// no time has passed, so that gets the same moment.
 func catchUp(j *job.Job) {
 	for a := range j.Attempts {
 		j.AsOfMS = max(j.AsOfMS, a.FinishMS)
+	}
+	for a := range j.Attempts {
+		if a.State == job.Running && a.FinishMS == a.StartMS {
+			a.FinishMS = j.AsOfMS
+		}
 	}
 }
 

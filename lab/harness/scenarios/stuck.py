@@ -145,14 +145,17 @@ def stuck_large_maps(stage: Stage) -> str:
 def stuck_early_reducers(stage: Stage) -> str:
     job = stage.submit(
         {
-            "mapreduce.job.reduces": 3,
+            # Two slots, where the master counts three from the free memory.
+            "mapreduce.map.memory.mb": 1280,
+            "mapreduce.reduce.memory.mb": 1280,
+            "mapreduce.job.reduces": 2,
             "mapreduce.job.reduce.slowstart.completedmaps": 0,
             "yarn.app.mapreduce.am.job.reduce.rampup.limit": 1,
             "yarn.app.mapreduce.am.job.reduce.preemption.limit": 0,
             "mapreduce.job.reducer.preempt.delay.sec": 900,
         }
     )
-    _await_tasks(job, mapsRunning=0, reducesRunning=3)
+    _await_tasks(job, mapsRunning=0, reducesRunning=2)
     return job
 
 
