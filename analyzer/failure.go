@@ -137,6 +137,9 @@ func (s *study) failureCause(alike []failure) *cause {
 			c.Subject.Files = append(c.Subject.Files, input.Path)
 		}
 	}
+	if s.tool() == distCp {
+		c.Subject.Files = nil // the logs name only its listing
+	}
 	c.Subject.Tasks, c.Subject.Files = distinct(c.Subject.Tasks), distinct(c.Subject.Files)
 	return c
 }

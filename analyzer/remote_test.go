@@ -101,3 +101,8 @@ func TestAFailedActionOfALauncherThatSucceeded(t *testing.T) {
 	launcher.Stages[0].Tasks[0].Attempts[0].Measures.Set(job.ActionErrors, 1)
 	wantFindings(t, harms(launcher), "task-exception confirmed")
 }
+
+func TestAFailedCopyIsNoBadRow(t *testing.T) {
+	f := harms(runBy(copyMapper, failedWith("Error: java.io.IOException: Checksum mismatch between /a and /b."))).Findings[0]
+	wantText(t, f, "-pb")
+}

@@ -3,6 +3,7 @@ package analyzer
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"diag/internal/human"
 	"diag/job"
@@ -44,6 +45,10 @@ func exceptionFix(f failure, subject Subject) string {
 		code = f.trace.frame
 	}
 	switch {
+	case f.stage.study.tool() == distCp && strings.HasPrefix(f.trace.message, "Check"):
+		return "Checksums depend on the block size, so keep that with -pb. If they still differ, the file changed or was damaged during the copy."
+	case f.stage.study.tool() == distCp && f.task.State != job.Succeeded:
+		return "Mend what the exception names, and run the copy again with -update, which skips what is already there."
 	case f.task.State == job.Succeeded:
 		return fmt.Sprintf("The same input passed later, so look for what differs between runs of %s, such as a remote service.", code)
 	case len(subject.Tasks) == 1 && len(f.stage.Tasks) > 1:

@@ -74,7 +74,7 @@ def sqoop_retry(_: Knobs) -> Run:
 def copy_arguments(megabytes: list[int], *options: str) -> list[str]:
     tools.require_mode("tools")
     source = write_table("archive", [bytes(size << 20) for size in megabytes])
-    return [*options, source, f"/out/{time.time_ns()}"]
+    return ["-pb", *options, source, f"/out/{time.time_ns()}"]
 
 
 def _copy(megabytes: list[int], *options: str) -> Run:
