@@ -20,7 +20,9 @@ _INNOCENT = "slow-host task-stall"
 
 
 def _xml(settings: Settings) -> str:
-    properties = (f"<property><name>{key}</name><value>{escape(str(value))}</value></property>" for key, value in settings.items())
+    properties = (
+        f"<property><name>{key}</name><value>{escape(str(value))}</value></property>" for key, value in settings.items()
+    )
     return f"<configuration>{''.join(properties)}</configuration>"
 
 

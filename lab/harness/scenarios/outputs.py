@@ -37,7 +37,9 @@ def slow_task_commit(knobs: Knobs) -> Run:
     return _write_files(knobs, 500, algorithm=2, rename_ms=1000)
 
 
-@scenario("the same 40 files, with quick renames", Labels(NO_CAUSE, never="slow-commit too-many-output-files"), knobs=_SMALL)
+@scenario(
+    "the same 40 files, with quick renames", Labels(NO_CAUSE, never="slow-commit too-many-output-files"), knobs=_SMALL
+)
 def quick_commit(knobs: Knobs) -> Run:
     return _write_files(knobs, 500, algorithm=1)
 

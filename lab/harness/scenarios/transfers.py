@@ -51,7 +51,10 @@ def sqoop_slow_database(_: Knobs) -> Run:
     return _import("SELECT x, CASE WHEN x <= 10000 THEN 5 ELSE 0 END FROM SYSTEM_RANGE(1, 60000)")
 
 
-@scenario("a map of a Sqoop export is killed, as by preemption, after it has committed rows", Labels("unsafe-retry", never="slow-host"))
+@scenario(
+    "a map of a Sqoop export is killed, as by preemption, after it has committed rows",
+    Labels("unsafe-retry", never="slow-host"),
+)
 def sqoop_retry(_: Knobs) -> Run:
     def exported() -> int:
         return int(tools.sql("SELECT COUNT(*) FROM orders").splitlines()[1])
