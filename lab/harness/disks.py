@@ -27,5 +27,5 @@ def all_full() -> Iterator[None]:
             pid = (STACK_DIR / "run" / f"nodemanager-{host}.pid").read_text().strip()
             Path(f"/proc/{pid}/root{workers.local_dir(host)}/filler").write_bytes(bytes(950 * _DISK_KILOBYTES))
         metrics = f"{RESOURCE_MANAGER}/ws/v1/cluster/metrics"
-        wait_for("unhealthy workers", lambda: request(metrics).json()["clusterMetrics"]["unhealthyNodes"] == len(WORKERS))
+        wait_for("ill workers", lambda: request(metrics).json()["clusterMetrics"]["unhealthyNodes"] == len(WORKERS))
         yield

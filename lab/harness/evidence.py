@@ -42,7 +42,8 @@ def collect(run: Run) -> Recording:
 def collect_live(run: Run) -> Recording:
     replies: Replies = {}
     application = _ask_resource_manager(run.job, replies)
-    replies["/ws/v1/cluster/apps"] = request(f"{RESOURCE_MANAGER}/ws/v1/cluster/apps?states=ACCEPTED,RUNNING").body.decode()
+    apps = "/ws/v1/cluster/apps"
+    replies[apps] = request(f"{RESOURCE_MANAGER}{apps}?states=ACCEPTED,RUNNING").body.decode()
     if application["state"] == "RUNNING":
         master = f"/proxy/{jobs.application_id(run.job)}"
         _ask_about_tasks(RESOURCE_MANAGER, f"{master}/ws/v1/mapreduce/jobs/{run.job}", replies)

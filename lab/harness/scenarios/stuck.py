@@ -114,7 +114,7 @@ def stuck_tasks_in_full_queue(stage: Stage) -> str:
     return _behind_a_blocker(stage)[1]
 
 
-@_stuck("the user has all that the queue gives one user (Capacity), or the queue runs one job at a time (Fair)", "queue-wait")
+@_stuck("the user is at the limit for one user (Capacity), or the queue runs one job at a time (Fair)", "queue-wait")
 def stuck_quota(stage: Stage) -> str:
     _require_queues()
     stage.block({_QUEUE: "single"})
