@@ -30,7 +30,7 @@ clusters: []
 agent:
   # The keys under agent in diag's config file, such as keep and omit-sql.
   settings:
-    max-size: 10GB
+    max-size: 10GiB
     log-format: json
     # A pod's host is not the edge node.
     sample-host: false

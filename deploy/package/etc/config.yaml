@@ -9,8 +9,8 @@ clusters:
 
 agent:
   listen: 127.0.0.1:9748
-  # keep: 720h
-  # max-size: 10GB
+  # keep: 30d
+  # max-size: 10GiB
 
   # The pages show every user's jobs and SQL. To listen beyond loopback, set one of the first two.
   # web-config: /etc/diag/web.yaml
