@@ -130,6 +130,7 @@ secure_configure() { # conf dir, host, port offset
   [[ -d $1/org ]] || cp -r "$client_conf/org" "$1"
   add_properties "$1/core-site.xml" \
     hadoop.security.authentication=kerberos \
+    hadoop.ssl.enabled.protocols=TLSv1.2 \
     "hadoop.security.auth_to_local=RULE:[1:\$1@\$0](.*@$users_realm)s/@.*// DEFAULT" \
     "hadoop.user.group.static.mapping.overrides=dr.who=;alice=;bob=;HTTP=;diag=hadoop;$superuser=hadoop;$job_user=hadoop" \
     hadoop.http.filter.initializers=org.apache.hadoop.security.AuthenticationFilterInitializer \
