@@ -213,3 +213,14 @@ func TestLabSecureFailover(t *testing.T) {
 	wantLabSource(t, formerly, job.SourceResourceManager, job.SourceMissing, "is a standby", "--rm")
 	wantLabSource(t, formerly, job.SourceHistoryFile, job.SourceMissing, "is a standby", "--webhdfs")
 }
+
+func TestLabSecureLogsOnTheWorkers(t *testing.T) {
+	edgeNode(t, "unaggregated")
+	id := submit(t, 0)
+	eventually(t, "the history server has the job", func() bool {
+		return slices.ContainsFunc(checked(t), func(s analyzer.Source) bool { return s.Detail == "read that of "+id })
+	})
+	wantLabSource(t, checked(t), job.SourceLogs, job.SourcePartial, "log aggregation is off", "yarn.log-aggregation-enable")
+	lab(t, "kinit", "alice")
+	wantLabSource(t, checked(t), job.SourceLogs, job.SourceMissing)
+}
