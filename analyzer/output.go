@@ -9,9 +9,8 @@ import (
 	"diag/job"
 )
 
-// objectOpsPerFile is the most write operations that S3A counts for a small file: its upload, and the copy and deletions of
-// its rename.
-const objectOpsPerFile = 8
+// objectOpsPerFile is a little more than the three write operations that Hadoop 3.3's S3A counts for a small file and its rename.
+const objectOpsPerFile = 4
 
 // output is what a job's last stage wrote. Absent figures are NaN.
 type output struct {
