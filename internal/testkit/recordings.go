@@ -102,7 +102,12 @@ type Replies map[string]string
 
 // Replies loads the job's recorded replies. The workers' web addresses are removed, so that no test contacts them.
 func (r Recording) Replies() Replies {
-	file := Must(os.Open(filepath.Join(filepath.Dir(r.Folder), "rest", r.Name+".json.gz")))
+	return ReadReplies(filepath.Join(filepath.Dir(r.Folder), "rest", r.Name+".json.gz"))
+}
+
+// ReadReplies loads them from a gzipped JSON object.
+func ReadReplies(path string) Replies {
+	file := Must(os.Open(path))
 	defer file.Close()
 	var raw map[string]any
 	if err := json.NewDecoder(Must(gzip.NewReader(file))).Decode(&raw); err != nil {

@@ -32,10 +32,11 @@ func (s Server) read(ctx context.Context, path string, query url.Values, root st
 
 // Summary is a job without its tasks.
 type Summary struct {
-	ID, Name, User, Queue, State, Diagnostics string
-	SubmitTime, StartTime, FinishTime         transport.Int
-	MapsTotal, MapsCompleted, ReducesTotal    transport.Int
-	Uberized                                  transport.Bool
+	ID, Name, User, Queue, State, Diagnostics                                        string
+	SubmitTime, StartTime, FinishTime                                                transport.Int
+	MapsTotal, MapsCompleted, ReducesTotal                                           transport.Int
+	FailedMapAttempts, KilledMapAttempts, FailedReduceAttempts, KilledReduceAttempts transport.Int
+	Uberized                                                                         transport.Bool
 }
 
 // Unparsed reports whether the server found the job too large to load, and so knows none of its tasks.

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"regexp"
@@ -17,31 +18,52 @@ import (
 // pathID is what an id must look like to become part of a request's path.
 var pathID = regexp.MustCompile(`^\w+$`)
 
-// Stages returns every task and attempt of the job, at two requests or more a task. It calls progress, from any goroutine,
-// after each task.
+// Stages returns every task and attempt of the job. It calls progress, from any goroutine, after each task that takes two
+// requests or more of its own.
 func (s Server) Stages(ctx context.Context, summary Summary, concurrency int, progress func(total int)) ([]job.Stage, error) {
-	all, err := s.tasks(ctx, summary.ID)
+	tasks, err := s.allTasks(ctx, summary)
 	if err != nil {
 		return nil, err
 	}
-	tasks := make([]job.Task, len(all))
-	group, ctx := errgroup.WithContext(ctx)
+	var unread []*job.Task
+	for i := range tasks {
+		if tasks[i].Attempts == nil {
+			unread = append(unread, &tasks[i])
+		}
+	}
+	group, reading := errgroup.WithContext(ctx)
 	group.SetLimit(concurrency)
-	for i, listed := range all {
-		if ctx.Err() != nil {
+	for _, task := range unread {
+		if reading.Err() != nil {
 			break
 		}
-		group.Go(func() error {
-			defer progress(len(tasks))
-			attempts, err := s.Attempts(ctx, summary.ID, listed.ID)
-			tasks[i] = asRecorded(job.Task{ID: listed.ID, State: mapreduce.State(listed.State), Attempts: attempts})
+		group.Go(func() (err error) {
+			defer progress(len(unread))
+			task.Attempts, err = s.Attempts(reading, summary.ID, task.ID)
+			*task = asRecorded(*task)
 			return err
 		})
 	}
-	if err := group.Wait(); err != nil {
+	if err := cmp.Or(group.Wait(), ctx.Err()); err != nil {
 		return nil, err
 	}
 	return mapreduce.Stages(int(summary.MapsTotal), int(summary.ReducesTotal), tasks), nil
+}
+
+// allTasks has the attempts too, of as many tasks as can be read in bulk.
+func (s Server) allTasks(ctx context.Context, summary Summary) ([]job.Task, error) {
+	least := max(minBulkTasks, int(minBulkShare*float64(summary.MapsTotal+summary.ReducesTotal)))
+	if mapreduce.State(summary.State) == job.Succeeded && int(max(summary.MapsTotal, summary.ReducesTotal)) >= least {
+		if tasks, err := s.bulk(ctx, summary, least); err == nil {
+			return tasks, nil
+		}
+	}
+	listed, err := s.tasks(ctx, summary.ID)
+	tasks := make([]job.Task, len(listed))
+	for i, task := range listed {
+		tasks[i] = job.Task{ID: task.ID, State: mapreduce.State(task.State)}
+	}
+	return tasks, err
 }
 
 type listedTask struct {
@@ -98,7 +120,7 @@ func (s Server) Attempts(ctx context.Context, id, task string) ([]job.Attempt, e
 		if a.Host == "" {
 			a.Place = job.Place{} // the server invents a container for an attempt that never got one
 		} else if pathID.MatchString(a.ID) {
-			if err := s.measure(ctx, path+"/"+a.ID+"/counters", &a); err != nil {
+			if err := s.measure(ctx, path+"/"+a.ID, &a); err != nil {
 				return nil, err
 			}
 		}
@@ -108,25 +130,22 @@ func (s Server) Attempts(ctx context.Context, id, task string) ([]job.Attempt, e
 }
 
 func (s Server) measure(ctx context.Context, path string, a *job.Attempt) error {
-	var reply struct {
-		TaskAttemptCounterGroup transport.List[struct {
-			CounterGroupName string
-			Counter          transport.List[struct {
-				Name  string
-				Value transport.Int
-			}]
-		}]
-	}
-	err := s.read(ctx, path, nil, "jobTaskAttemptCounters", &reply)
+	var counters mapreduce.Counters
+	err := s.counters(ctx, path, counters.Add)
 	if a.State != job.Succeeded && (transport.Is(err, transport.NotFound) || transport.Is(err, transport.Broken)) {
 		return nil // an attempt that died early has no counters, and some versions answer that with an error
 	}
-	var counters mapreduce.Counters
+	counters.Apply(a)
+	return err
+}
+
+func (s Server) counters(ctx context.Context, attemptPath string, each func(group, name string, value int64)) error {
+	var reply struct{ TaskAttemptCounterGroup counterGroups }
+	err := s.read(ctx, attemptPath+"/counters", nil, "jobTaskAttemptCounters", &reply)
 	for _, group := range reply.TaskAttemptCounterGroup {
 		for _, counter := range group.Counter {
-			counters.Add(group.CounterGroupName, counter.Name, int64(counter.Value))
+			each(group.CounterGroupName, counter.Name, int64(counter.Value))
 		}
 	}
-	counters.Apply(a)
 	return err
 }
