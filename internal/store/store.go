@@ -78,10 +78,12 @@ func (s *Store) migrate(ctx context.Context, path string) error {
 	if version > len(migrations) {
 		return fmt.Errorf("it has schema version %d and this diag reads up to %d; upgrade diag", version, len(migrations))
 	}
+	settings := "PRAGMA journal_mode = wal" // a back-up does not keep it
 	if version == 0 {
-		if _, err := s.writer.ExecContext(ctx, "PRAGMA auto_vacuum = incremental; PRAGMA journal_mode = wal"); err != nil {
-			return err
-		}
+		settings = "PRAGMA auto_vacuum = incremental; " + settings
+	}
+	if _, err := s.writer.ExecContext(ctx, settings); err != nil {
+		return err
 	}
 	for ; version < len(migrations); version++ {
 		if err := s.write(ctx, func(t *tx) { t.exec(fmt.Sprintf("%s; PRAGMA user_version = %d", migrations[version], version+1)) }); err != nil {

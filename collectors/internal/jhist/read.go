@@ -21,8 +21,6 @@ const (
 	// maxEventBytes is a thousand times a usual event.
 	maxEventBytes = 8 << 20
 	maxFileBytes  = 16 << 30
-	// maxBadEvents stops a file that is mostly something else.
-	maxBadEvents = 100
 )
 
 var header = regexp.MustCompile(`(?m)^[ \t]*(Avro-Json|Avro-Binary|Meta VERSION="1" \.)[ \t\r]*(\n|\z)`)
@@ -86,37 +84,6 @@ func readHeader(in *bufio.Reader) (binary bool, schema *avro.Schema, err error) 
 		return false, nil, errors.New("the history file's schema, on its second line, is cut off or damaged; copy it again")
 	}
 	return encoding == "Avro-Binary", schema, nil
-}
-
-// taskFinished repeats the winning attempt's counters and is half of a file, so it is not decoded.
-var taskFinished = []byte(`{"type":"TASK_FINISHED"`)
-
-func readJSON(in *bufio.Reader, schema *avro.Schema, b *builder) error {
-	bad := 0
-	for done := false; !done; {
-		line, err := in.ReadSlice('\n')
-		if errors.Is(err, bufio.ErrBufferFull) {
-			return fmt.Errorf("the history file has an event larger than the limit of %d MB", maxEventBytes>>20)
-		}
-		if done = errors.Is(err, io.EOF); err != nil && !done {
-			return err
-		}
-		if line = bytes.TrimSpace(line); len(line) == 0 || bytes.HasPrefix(line, taskFinished) {
-			continue
-		}
-		var e event
-		if schema.DecodeJSON(line, &e, avro.SkipUnknown()) != nil {
-			if bad++; bad > maxBadEvents {
-				return fmt.Errorf("the history file has more than %d lines that are not events; copy it again, unedited", maxBadEvents)
-			}
-		} else if err := b.add(&e); err != nil {
-			return err
-		}
-	}
-	if bad > 0 {
-		b.damage = append(b.damage, fmt.Sprintf("skipped %d damaged line(s)", bad))
-	}
-	return nil
 }
 
 func readBinary(in *bufio.Reader, schema *avro.Schema, b *builder) error {
