@@ -42,7 +42,7 @@ func checkSlowShuffle(s *study) outcome {
 	}
 	slow := st.where((*sample).slowToShuffle)
 	switch sound := filter(slow, (*sample).onSoundHost); {
-	case len(hostsOf(sound)) == 1 && len(hostsOf(st.peers)) > 1 && !known(sound[0].loggedStartupMS()):
+	case len(sound) > 0 && st.mayHaveStartedSlowly(sound):
 		return needs("the log of %s, to tell a slow shuffle from a slow start on %s", sound[0].name(), sound[0].attempt.Host)
 	case len(sound) > 0:
 		return found(shuffleCause(sound))
@@ -83,8 +83,8 @@ func (t *sample) plainShuffleMS() float64 {
 }
 
 func (t *sample) slowToShuffle() bool {
-	plainMS := t.plainShuffleMS()
-	return t.attempt.State == job.Succeeded && t.attempt.FetchedMS > 0 && t.shuffleMS() >= max(stragglerRatio*plainMS, plainMS+floorMS) && !t.slowAfterShuffle()
+	return t.attempt.State == job.Succeeded && t.attempt.FetchedMS > 0 && t.shuffleMS()-t.plainShuffleMS() >= max(t.fetchMS(), floorMS, t.stage.startupMS/2) &&
+		!t.slowAfterShuffle()
 }
 
 // slowAfterShuffle reports whether the reducing was held up as well, so that the cause is not the shuffle's.
@@ -117,6 +117,19 @@ func shuffleCause(slow []*sample) *cause {
 	}
 	c.Fix = st.shuffleFix(c, worst)
 	return c
+}
+
+// mayHaveStartedSlowly reports whether start-up, which no log timed, could account for the reducers' time: they are all on
+// one host of several, or the maps were off the CPU for about as long.
+func (st *stage) mayHaveStartedSlowly(slow []*sample) bool {
+	const slowestStartupMS = 30_000
+	worst, maps := slow[0], st.study.stage(job.MapStage)
+	if known(worst.loggedStartupMS()) || maps == nil {
+		return false
+	}
+	idleMS := stats.Median(maps.peers, func(t *sample) float64 { return t.ms - t.cpuMS })
+	return len(hostsOf(slow)) == 1 && len(hostsOf(st.peers)) > 1 ||
+		worst.shuffleMS()-worst.fetchMS() < or(min(stragglerRatio*idleMS, slowestStartupMS), slowestStartupMS)
 }
 
 // onSoundHost reports whether the maps on the reducer's host kept pace.
