@@ -20,7 +20,7 @@ import (
 
 var archived = []string{"h2-gzip", "h2-exception", "h2-double-key", "h3-map-skew", "h3-poor-partitioning"}
 
-func write(t *testing.T, path string, data []byte) {
+func write(t testing.TB, path string, data []byte) {
 	t.Helper()
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		t.Fatal(err)

@@ -5,7 +5,6 @@ package main
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -20,15 +19,12 @@ func TestLabStreaming(t *testing.T) {
 	t.Setenv("HADOOP_CONF_DIR", conf)
 	t.Setenv("HADOOP_USER_NAME", "etl")
 	local, files := archive(t)
-	dir, list, program := "/tmp/"+filepath.Base(filepath.Dir(local)), filepath.Join(t.TempDir(), "paths"), filepath.Join(t.TempDir(), "diag")
+	dir, list, program := "/tmp/"+filepath.Base(filepath.Dir(local)), filepath.Join(t.TempDir(), "paths"), built(t)
 	var paths string
 	for _, name := range files {
 		paths += fmt.Sprintf("hdfs://%s/001/%s\n", dir, name)
 	}
 	write(t, list, []byte(paths))
-	if out, err := exec.CommandContext(t.Context(), "go", "build", "-o", program, "diag/cmd/diag").CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s", err, out)
-	}
 	lab(t, "hadoop", "fs", "-mkdir", dir)
 	lab(t, "hadoop", "fs", "-put", local, list, dir)
 	jars := testkit.Must(filepath.Glob(filepath.Join(conf, "..", "..", "tools", "hadoop-streaming-*.jar")))

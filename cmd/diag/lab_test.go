@@ -5,6 +5,7 @@ package main
 import (
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -17,7 +18,7 @@ import (
 
 // These tests need a running lab: lab/lab up && go test -tags lab ./cmd/diag -run TestLab
 
-func lab(t *testing.T, args ...string) string {
+func lab(t testing.TB, args ...string) string {
 	t.Helper()
 	command := exec.CommandContext(t.Context(), testkit.Path("lab", "lab"), args...)
 	command.Stderr = os.Stderr
@@ -26,6 +27,15 @@ func lab(t *testing.T, args ...string) string {
 		t.Fatalf("lab %v: %v", args, err)
 	}
 	return strings.TrimRight(string(out), "\n")
+}
+
+// built returns the program as users have it.
+func built(t testing.TB) string {
+	program := filepath.Join(t.TempDir(), "diag")
+	if out, err := exec.CommandContext(t.Context(), "go", "build", "-o", program, "diag/cmd/diag").CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	return program
 }
 
 // plant runs a scenario, and returns its job and the rules that may rank first.
