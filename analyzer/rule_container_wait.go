@@ -9,6 +9,9 @@ import (
 	"diag/job"
 )
 
+// minFirstWaitMS is more than a master on a busy host takes to set a job up and ask for its containers.
+const minFirstWaitMS = 30_000
+
 var containerWait = rule{
 	Rule: Rule{
 		ID: "container-wait", Kind: Slowness, Title: "Tasks waited for containers",
@@ -74,7 +77,7 @@ func (s *study) pastWaits() outcome {
 		return ruledOut("no task has waited for a container for %s", human.Duration(minQueueWaitMS))
 	}
 	var result outcome
-	if ms := s.firstMS - j.LaunchMS; j.LaunchMS > 0 && len(j.Masters) <= 1 && ms >= minQueueWaitMS {
+	if ms := s.firstMS - j.LaunchMS; j.LaunchMS > 0 && len(j.Masters) <= 1 && ms >= minFirstWaitMS {
 		c := &cause{Finding: Finding{Confidence: Likely}, waitMS: float64(ms - handOverMS)}
 		c.Summary = fmt.Sprintf("The first task got its container %s after the master was ready", human.Duration(ms))
 		c.note("That time also holds the job's set-up, which makes its output folder.")

@@ -127,10 +127,14 @@ func starving(j *job.Job) *starvation {
 		return nil
 	}
 	var starved *starvation
-	sinceMS := j.LaunchMS
+	sinceMS, unplaced := j.LaunchMS, reducersHoldAll(j)
 	for index, st := range j.Stages {
-		waiting, running := 0, 0
+		waiting, running, unread := 0, 0, 0
 		for _, task := range st.Tasks {
+			if unplaced && st.Name == job.MapStage && task.Outlined() && task.State == job.Running {
+				unread++
+				continue
+			}
 			runs := slices.ContainsFunc(task.Attempts, func(a job.Attempt) bool { return a.State == job.Running })
 			running += btoi(runs)
 			waiting += btoi(!runs && (task.State == job.Pending || task.State == job.Running || j.State == job.Killed))
@@ -146,13 +150,38 @@ func starving(j *job.Job) *starvation {
 		switch {
 		case starved != nil:
 			starved.reducers += running
-		case running > 0:
+		case running > 0, unread > 0 && waiting == 0:
 			return nil
 		case waiting > 0:
-			starved = &starvation{stage: index, tasks: waiting, ms: cmp.Or(j.AsOfMS, j.FinishMS) - sinceMS}
+			starved = &starvation{stage: index, tasks: waiting + unread, ms: cmp.Or(j.AsOfMS, j.FinishMS) - sinceMS}
 		}
 	}
 	return starved
+}
+
+// reducersHoldAll reports whether the job asks for containers, and YARN counts none that a map could have.
+func reducersHoldAll(j *job.Job) bool {
+	reducers := j.Stage(job.ReduceStage)
+	if j.Room == nil || j.Room.Own.Asks.MB == 0 || j.Uber || reducers == nil {
+		return false
+	}
+	running := 0
+	for _, task := range reducers.Tasks {
+		running += btoi(task.State == job.Running)
+	}
+	return j.Room.Own.Containers <= running+1
+}
+
+// unplacedMaps are some of those that a master lists as running while they wait to be run again. Only their attempts say since when.
+func unplacedMaps(j *job.Job) (ids []string) {
+	if maps := j.Stage(job.MapStage); maps != nil && reducersHoldAll(j) {
+		for _, task := range maps.Tasks {
+			if task.State == job.Running && task.Outlined() && len(ids) < suspectTasks {
+				ids = append(ids, task.ID)
+			}
+		}
+	}
+	return ids
 }
 
 func (s *starvation) long() bool { return s != nil && s.ms >= minQueueWaitMS }

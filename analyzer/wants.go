@@ -35,6 +35,7 @@ func Wanted(j *job.Job) Wants {
 	s := newStudy(j)
 	var w Wants
 	w.Suspects, w.Peers = s.wantedTasks()
+	w.Suspects = distinct(append(w.Suspects, unplacedMaps(j)...))
 	add := func(place job.Place) {
 		if _, have := j.Logs[place.Container]; !have && place.Container != "" && place.Host != "" && !slices.Contains(w.Logs, place) {
 			w.Logs = append(w.Logs, place)

@@ -85,7 +85,7 @@ func (c *Client) AddTasks(ctx context.Context, j *job.Job, ids []string) {
 				group.Go(func() error {
 					attempts, err := master.Attempts(ctx, j.ID, task.ID)
 					if err == nil {
-						task.Attempts = attempts
+						task.Attempts, task.State = attempts, stateOf(task.State, attempts)
 					}
 					return err
 				})
@@ -107,6 +107,17 @@ func (c *Client) AddTasks(ctx context.Context, j *job.Job, ids []string) {
 	}
 	j.Sources = append(j.Sources, outcome(job.SourceConf, "from the master", err))
 	c.addQuery(ctx, j)
+}
+
+// stateOf corrects the master, which goes on calling a task running while it waits to be run again.
+func stateOf(listed job.State, attempts []job.Attempt) job.State {
+	has := func(state job.State) bool {
+		return slices.ContainsFunc(attempts, func(a job.Attempt) bool { return a.State == state })
+	}
+	if listed == job.Running && has(job.Pending) && !has(job.Running) && !has(job.Succeeded) {
+		return job.Pending
+	}
+	return listed
 }
 
 // DumpThreads has each container print its threads to its log, once. It is the one request that changes anything.

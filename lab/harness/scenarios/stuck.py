@@ -1,11 +1,12 @@
 """Jobs that wait for the scheduler. Those named stuck-* are handed over while they are still stuck."""
 
 import os
+import signal
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
 
-from .. import disks, jobs
+from .. import containers, disks, jobs
 from ..catalog import Knobs, Labels, Plant, Run, scenario
 from ..cluster import JOB_USER, RESOURCE_MANAGER, LabError, request, wait_for
 from ..jobs import Settings
@@ -66,9 +67,9 @@ class Stage:
         self.cleanup.callback(_kill, job)
         return job
 
-    def block(self, settings: Settings, containers: int = 2) -> str:
+    def block(self, settings: Settings, held: int = 2) -> str:
         job = self.submit({_NAME: "nightly export", **_sleeping(900), **settings})
-        _await_containers(job, containers)
+        _await_containers(job, held)
         return job
 
 
@@ -95,7 +96,7 @@ def stuck_master_limit(stage: Stage) -> str:
 @_stuck("another job fills a queue that has a maximum", "queue-wait", Knobs(files=3, rows=2000, rounds=0))
 def stuck_full_queue(stage: Stage) -> str:
     _require_queues()
-    stage.block({_QUEUE: "small", "mapreduce.map.memory.mb": 768}, containers=3)
+    stage.block({_QUEUE: "small", "mapreduce.map.memory.mb": 768}, held=3)
     return stage.submit({_QUEUE: "small"})
 
 
@@ -141,21 +142,21 @@ def stuck_large_maps(stage: Stage) -> str:
     return job
 
 
-@_stuck("reducers that start early take every slot", "container-wait", Knobs(files=12, rows=2000, rounds=0))
+@_stuck("the only map dies, and a reducer that started early takes the last slot", "container-wait")
 def stuck_early_reducers(stage: Stage) -> str:
-    job = stage.submit(
-        {
-            # Two slots, where the master counts three from the free memory.
-            "mapreduce.map.memory.mb": 1280,
-            "mapreduce.reduce.memory.mb": 1280,
-            "mapreduce.job.reduces": 2,
-            "mapreduce.job.reduce.slowstart.completedmaps": 0,
-            "yarn.app.mapreduce.am.job.reduce.rampup.limit": 1,
-            "yarn.app.mapreduce.am.job.reduce.preemption.limit": 0,
-            "mapreduce.job.reducer.preempt.delay.sec": 900,
-        }
-    )
-    _await_tasks(job, mapsRunning=0, reducesRunning=2)
+    early = {
+        **_sleeping(900),
+        "mapreduce.job.reduces": 3,
+        "mapreduce.job.reduce.slowstart.completedmaps": 0,
+        # By default the master frees such a job itself, at the latest after five minutes.
+        "mapreduce.job.reducer.preempt.delay.sec": 900,
+    }
+    job = stage.submit(early)
+    _await_tasks(job, runningMapAttempts=1, runningReduceAttempts=2)
+    attempt = job.replace("job_", "attempt_") + "_m_"
+    maps = wait_for("the map", lambda: [task for task in containers.tasks() if task.attempt.startswith(attempt)])
+    containers.send(maps, signal.SIGKILL)
+    _await_tasks(job, failedMapAttempts=1, runningMapAttempts=0, runningReduceAttempts=3)
     return job
 
 
@@ -169,7 +170,7 @@ def stuck_launcher(stage: Stage) -> str:
 @scenario(
     "another job holds the queue's room for maps for {stall_seconds} s",
     Labels("container-wait", never="queue-wait slow-host preemption"),
-    knobs=Knobs(files=1, rows=2000, rounds=0, stall_seconds=30),
+    knobs=Knobs(files=1, rows=2000, rounds=0, stall_seconds=35),
 )
 def container_wait(knobs: Knobs) -> Run:
     with ExitStack() as cleanup:
@@ -188,6 +189,6 @@ def preemption(knobs: Knobs) -> Run:
     _require_queues()
     with ExitStack() as cleanup:
         stage = Stage(knobs, cleanup)
-        job = stage.block({_NAME: "count events", **_sleeping(knobs.stall_seconds)}, containers=4)
+        job = stage.block({_NAME: "count events", **_sleeping(knobs.stall_seconds)}, held=4)
         stage.submit({_NAME: "dashboard", _QUEUE: "urgent", "mapreduce.job.reduces": 0})
         return Run(jobs.await_end(job))
