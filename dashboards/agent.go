@@ -41,7 +41,7 @@ func agent() board {
 				queries: by("source", quantile(0.95, "source", "diag_source_request_duration_seconds")),
 				about:   "How long each service takes to answer. It is estimated from a histogram."},
 			{kind: columns, title: "Errors by source", unit: units.Short, queries: by("source", added("source", of("diag_source_errors_total"))),
-				about: "Failed requests in each step. `diag check` names the fault and its remedy."},
+				about: "Failed requests in each step. `diag check` names the fault and its remedy. Workers that run no diag node count here, unless node-port is 0."},
 		}, {
 			{kind: lines, title: "Store", unit: units.BytesSI, empty: notScraped,
 				queries: []query{{"size", "max(" + ofAgent("diag_store_size_bytes") + ")"}, {"limit", "max(" + ofAgent("diag_store_max_size_bytes") + ")"}},

@@ -27,7 +27,8 @@ func TestMain(m *testing.M) {
 	release = must(os.MkdirTemp("", "release"))
 	defer os.RemoveAll(release)
 	installed = filepath.Join(release, "root")
-	must(run("env", "OUT="+release, "./release", version, "linux/"+runtime.GOARCH))
+	// Untrimmed, the build reuses what the other tests compiled.
+	must(run("env", "GOFLAGS=-trimpath=false", "OUT="+release, "./release", version, "linux/"+runtime.GOARCH))
 	must(run("dpkg-deb", "--extract", built("*.deb"), installed))
 	m.Run()
 }

@@ -20,6 +20,9 @@ scripts:
   preremove: scripts/preremove
 contents:
   - {src: diag/diag, dst: /usr/bin/diag}
+  - {dst: /etc/diag, type: dir}
+  - {dst: /usr/share/diag, type: dir}
+  - {dst: /usr/share/doc/diag, type: dir}
   - {src: diag/etc/*, dst: /etc/diag/, type: config|noreplace}
   - {src: diag/systemd/*, dst: /usr/lib/systemd/system/}
   - {src: diag/dashboards, dst: /usr/share/diag/dashboards, type: tree}
