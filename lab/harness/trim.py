@@ -15,7 +15,7 @@ _RELEVANT_KEY = re.compile(
     | mapreduce\.(
         (map|reduce)\.(memory|java|cpu|maxattempts|speculative|output|sort|input|merge)
         | reduce\.shuffle | job\.(speculative|reducer\.|maxtaskfailures|counters|split|acl-view|classloader$)
-        | job\.(name|user|dir|queuename|maps|reduces|reduce\.slowstart|ubertask|heap|running|cache\.files$|.*\.class$)
+        | job\.(name|user|dir|queuename|maps|reduces|reduce\.slowstart|ubertask|heap|running|cache\.(files|archives)|.*\.class$)
         | task\.(io\.sort|timeout) | input\.fileinputformat | output\.fileoutputformat
         | fileoutputcommitter\.algorithm | am\.max-attempts | jobhistory\.(webapp\.address|done-dir) | workflow
     )
@@ -25,7 +25,7 @@ _RELEVANT_KEY = re.compile(
     | yarn\.resourcemanager\.(hostname | webapp\.address | am\.max-attempts | scheduler\.class)
     | hive\.(
         query\.(id|string) | jar\.path | current\.database
-        | execution\.engine | auto\.convert\.join | input\.format | map\.aggr$ | mapred\.mode
+        | execution\.engine | auto\.convert\.join | input\.format | map\.aggr(\.hash\.percentmemory)?$ | mapred\.mode
         | mapjoin\.(smalltable|hybrid|optimized\.hashtable$) | exec\.(reducers|parallel$|dynamic|compress|plan)
         | groupby\.skewindata | merge\.map | vectorized\.execution\.enabled | cbo\.enable | join\.emit\.interval
         | optimize\.(skewjoin|ppd|index\.filter|reducededuplication|remove\.identity\.project|sampling\.orderby)$
