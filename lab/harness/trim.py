@@ -15,7 +15,8 @@ _RELEVANT_KEY = re.compile(
     | mapreduce\.(
         (map|reduce)\.(memory|java|cpu|maxattempts|speculative|output|sort|input|merge)
         | reduce\.shuffle | job\.(speculative|reducer\.|maxtaskfailures|counters|split|acl-view|classloader$)
-        | job\.(name|user|dir|queuename|maps|reduces|reduce\.slowstart|ubertask|heap|running|cache\.(files|archives)|.*\.class$)
+        | job\.(name|user|dir|queuename|maps|reduces|reduce\.slowstart|ubertask|heap|running|.*\.class$)
+        | job\.cache\.(files|archives)
         | task\.(io\.sort|timeout) | input\.fileinputformat | output\.fileoutputformat
         | fileoutputcommitter\.algorithm | am\.max-attempts | jobhistory\.(webapp\.address|done-dir) | workflow
     )
