@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"diag/analyzer/internal/stats"
 	"diag/internal/human"
 	"diag/job"
 )
@@ -55,8 +56,24 @@ func checkQueueWait(s *study) outcome {
 	} else if j.FinishMS > left {
 		c.note("Its master started %s after submission; the rest of the job took %s.", human.Duration(waitMS), human.Duration(j.FinishMS-left))
 	}
+	if j.AdmitMS == 0 && !neverStarted {
+		s.allowForCache(c)
+	}
 	c.Fix = s.queueAdvice()
 	return found(c)
+}
+
+// allowForCache doubts a wait that the master's copying of large files could fill, on a link or disk a fifth as fast as usual.
+func (s *study) allowForCache(c *cause) {
+	const slowCopy = 5
+	files, _ := s.conf.cachedFiles()
+	if bytes := stats.Sum(files, func(f cachedFile) float64 { return f.bytes }); bytes >= largeCacheBytes {
+		c.note("That includes copying %s of cached files.", human.Bytes(bytes))
+		if c.waitMS < slowCopy*bytes*copyByteMS {
+			c.Confidence = Possible
+		}
+		c.waitMS = max(c.waitMS-bytes*copyByteMS, 0)
+	}
 }
 
 func (s *study) queueAdvice() string {

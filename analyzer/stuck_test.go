@@ -229,3 +229,14 @@ func TestPreemptionExplainsItsRetries(t *testing.T) {
 		}
 	}
 }
+
+func TestCopyingALargeCacheIsNoSureWait(t *testing.T) {
+	for size, want := range map[string]string{"1000": "queue-wait likely", "1000000000": "queue-wait possible"} {
+		j := cluster{hosts: 3}.run(tasks(3, nil))
+		j.SubmitMS -= 30_000
+		j.Conf["mapreduce.job.cache.files"], j.Conf["mapreduce.job.cache.files.filesizes"] = "/lookup", size
+		if got := findings(analyzer.Analyze(j)); !slices.Contains(got, want) {
+			t.Errorf("with %s bytes the findings are %q, want %q", size, got, want)
+		}
+	}
+}
