@@ -6,9 +6,10 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
+
+	"github.com/prometheus/procfs"
 
 	"diag/internal/testkit"
 )
@@ -90,8 +91,7 @@ func BenchmarkAgent(b *testing.B) {
 			b.ReportMetric(100*(polling+cpu[3]/float64(b.N)/apart.Seconds()), "day-core-%")
 			b.ReportMetric(metric("diag_source_request_duration_seconds_count")/float64(b.N), "requests/job")
 			b.ReportMetric(metric("diag_store_size_bytes")/float64(b.N)/1024, "stored-KB/job")
-			d.kill()
-			b.ReportMetric(float64(d.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)/1024, "peak-MB")
+			b.ReportMetric(float64(testkit.Must(testkit.Must(procfs.NewProc(d.Process.Pid)).NewStatus()).VmHWM)/(1<<20), "peak-MB")
 		})
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 	"syscall"
 	"testing"
@@ -40,6 +41,9 @@ func largeJob(b *testing.B) (id, path string) {
 // timeWholeRuns runs the program, which must find the one large map, and reports its share of a baseline's time.
 func timeWholeRuns(b *testing.B, baseline time.Duration, args ...string) {
 	program, peakKB := built(b), int64(0)
+	// A child's peak starts from its parent's, so this process's is brought down.
+	debug.FreeOSMemory()
+	write(b, "/proc/self/clear_refs", []byte("5"))
 	for b.Loop() {
 		var out bytes.Buffer
 		command := exec.CommandContext(b.Context(), program, append(args, "--format", "json")...)

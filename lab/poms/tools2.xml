@@ -2,6 +2,8 @@
   <modelVersion>4.0.0</modelVersion>
   <groupId>lab</groupId><artifactId>tools2</artifactId><version>1</version><packaging>pom</packaging>
   <dependencies>
+    <dependency><groupId>org.apache.hadoop</groupId><artifactId>hadoop-streaming</artifactId><version>2.7.3</version>
+      <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions></dependency>
     <dependency><groupId>org.apache.hadoop</groupId><artifactId>hadoop-distcp</artifactId><version>2.7.3</version>
       <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions></dependency>
     <dependency><groupId>org.apache.oozie</groupId><artifactId>oozie-sharelib-oozie</artifactId><version>4.3.1</version>
