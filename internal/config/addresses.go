@@ -12,7 +12,7 @@ import (
 )
 
 // knoxPaths are where Knox serves each service, below a topology.
-var knoxPaths = map[string]string{"rm": "/resourcemanager", "web-proxy": "/resourcemanager", "jhs": "/jobhistory", "webhdfs": ""}
+var knoxPaths = map[string]string{"rm": "/resourcemanager", "web-proxy": "/yarn", "jhs": "/jobhistory", "webhdfs": ""}
 
 func hadoopServices(cluster *collectors.Cluster) map[string]*[]string {
 	return map[string]*[]string{

@@ -21,7 +21,7 @@ func TestAGatewayGivesEachServiceItsRoute(t *testing.T) {
 	for _, base := range slices.Concat(cluster.ResourceManager, cluster.WebProxy, cluster.HistoryServer, cluster.WebHDFS, cluster.Prometheus) {
 		got = append(got, fmt.Sprint(strings.TrimPrefix(base, knox), " ", cluster.Authorization[base] != nil))
 	}
-	if want := []string{"/resourcemanager true", "/resourcemanager true", "/jobhistory true", "https://nn:9871 false", "https://knox:8443 false"}; !slices.Equal(got, want) {
+	if want := []string{"/resourcemanager true", "/yarn true", "/jobhistory true", "https://nn:9871 false", "https://knox:8443 false"}; !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}
 

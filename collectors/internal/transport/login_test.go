@@ -195,3 +195,19 @@ func TestErrorsRepeatNoCredential(t *testing.T) {
 		wantFailure(t, err, Down)
 	}
 }
+
+func TestKnoxIsAskedByItsOwnRoutes(t *testing.T) {
+	echo := serve(t, func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, r.URL.Path) })
+	c, _ := newClient(t, Options{})
+	for _, route := range [][3]string{
+		{"/dw/resourcemanager", "/ws/v1/cluster/apps", "/v1/cluster/apps"},
+		{"/dw/yarn", "/proxy/app/ws/v1/mapreduce", "/proxy/app/ws/v1/mapreduce"},
+		{"/dw/jobhistory", "/jobhistory/logs/host", "/joblogs/host"},
+		{"/dw/jobhistory", "/ws/v1/history", "/ws/v1/history"},
+		{"/other", "/jobhistory/logs/host", "/jobhistory/logs/host"},
+	} {
+		if got, err := c.Service("it", "--it", []string{echo + route[0]}).Page(t.Context(), route[1], nil, 100); string(got) != route[0]+route[2] {
+			t.Errorf("%v: asked for %s, %v", route, got, err)
+		}
+	}
+}

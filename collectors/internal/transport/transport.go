@@ -99,6 +99,12 @@ func closeRetried(reply *resty.Response, _ error) {
 	}
 }
 
+// knoxRoutes are the paths for which Knox has its own, below a base URL with that ending.
+var knoxRoutes = []struct{ base, hadoops, own string }{
+	{"/resourcemanager", "/ws/v1/", "/v1/"},
+	{"/jobhistory", "/jobhistory/logs/", "/joblogs/"},
+}
+
 func (s *Service) open(ctx context.Context, base string, r request) (*http.Response, error) {
 	parsed, _ := url.Parse(base) // only those that parse were kept
 	way := &route{service: s, base: base, origin: origin(parsed), toDataNode: r.toDataNode}
@@ -107,8 +113,10 @@ func (s *Service) open(ctx context.Context, base string, r request) (*http.Respo
 	if user := s.client.options.User; user != "" && s.isHadoop() {
 		request.SetQueryParam(simpleUser, user)
 	}
-	if strings.HasSuffix(parsed.Path, "/resourcemanager") { // Knox's routes to it leave out the /ws
-		r.path = strings.TrimPrefix(r.path, "/ws")
+	for _, knox := range knoxRoutes {
+		if rest, ok := strings.CutPrefix(r.path, knox.hadoops); ok && strings.HasSuffix(parsed.Path, knox.base) {
+			r.path = knox.own + rest
+		}
 	}
 	reply, err := request.Execute(cmp.Or(r.method, http.MethodGet), base+(&url.URL{Path: r.path}).EscapedPath())
 	if err != nil {
