@@ -8,7 +8,7 @@ from xml.sax.saxutils import escape
 
 from .. import hdfs, tools
 from ..catalog import Knobs, Labels, Run, scenario
-from ..cluster import JOB_USER, RESOURCE_MANAGER, STACK, STACK_DIR, client, request
+from ..cluster import JOB_USER, RESOURCE_MANAGER, STACK, STACK_DIR, request
 from ..jobs import Settings
 from .common import NO_CAUSE
 from .transfers import DISTCP, copy_arguments
@@ -58,7 +58,7 @@ def _submit_map(launcher: Settings) -> str:
     }
     file = STACK_DIR / "launcher.xml"
     file.write_text(_xml({**launcher, **settings}))
-    return str(re.findall(r"job_\d+_\d+", client("mapred", "job", "-submit", str(file)).stdout)[0])
+    return str(re.findall(r"job_\d+_\d+", tools.run("org.apache.hadoop.mapred.JobClient", "-submit", str(file)))[0])
 
 
 def _submit_master(launcher: Settings, action: str) -> str:
