@@ -23,6 +23,12 @@ func TestWhatFilledTheHeap(t *testing.T) {
 	)
 	uber := failed(map[string]string{"yarn.app.mapreduce.am.command-opts": "-Xmx1g"})
 	uber.Uber = true
+	uberMaster := &job.Job{
+		ID: "job_1_0001", Engine: job.MapReduce, State: job.Failed, Masters: []job.Master{{Place: job.Place{Container: "c"}}},
+		Diagnostics: "Application application_1_0001 failed 1 times due to AM Container exited with  exitCode: 66",
+		Logs: map[string]job.Log{"c": {Trace: "java.lang.OutOfMemoryError: Java heap space\n\tat " + user +
+			"\n\tat org.apache.hadoop.mapred.LocalContainerLauncher$EventHandler.runSubtask(LocalContainerLauncher.java:442)"}},
+	}
 	wantVerdicts(t, map[string]verdict{
 		"a GROUP BY":            {failed(nil, aggregate), finding, []string{"percentmemory=0.25"}},
 		"a UDF below it":        {failed(nil, user, aggregate), finding, []string{"keeps something for every row"}},
@@ -32,7 +38,8 @@ func TestWhatFilledTheHeap(t *testing.T) {
 			failed(nil, "org.apache.hadoop.mapreduce.lib.output.MultipleOutputs.getRecordWriter(MultipleOutputs.java:4)", user),
 			finding, []string{"many output files", "close each file"},
 		},
-		"an uber task": {uber, finding, []string{"-Xmx2048m in yarn.app.mapreduce.am.command-opts"}},
+		"an uber task":              {uber, finding, []string{"-Xmx2048m in yarn.app.mapreduce.am.command-opts"}},
+		"one that ended the master": {uberMaster, "master-failure confirmed", []string{"ubertask.enable=false"}},
 		"a JVM that halted": {
 			failedWith("[2024-01-01 10:00:00.000]Exception from container-launch.\nExit code: 255\nLast 4096 bytes of stderr :\nHalting due to Out Of Memory Error..."),
 			finding, []string{"what filled the memory is unknown"},
