@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"math"
+	"slices"
 	"strings"
 
 	"diag/collectors/internal/transport"
@@ -50,8 +51,9 @@ type queue struct {
 		}]
 	}
 
-	MaxApps                                                      transport.Int
-	MaxResources, FairResources, AMUsedResources, AMMaxResources resource
+	MaxApps                                      transport.Int
+	MaxResources, FairResources, AMUsedResources resource
+	AMMaxResources                               *resource
 	// UsedResources is a text under an old Capacity Scheduler.
 	UsedResources json.RawMessage
 }
@@ -83,7 +85,7 @@ func (rm ResourceManager) Scheduler(ctx context.Context) (Scheduler, error) {
 func (s *Scheduler) Flatten(cluster job.Size, user string) (queues []job.Queue) {
 	var add func(q *queue, name string)
 	add = func(q *queue, name string) {
-		below := append(q.Queues[:len(q.Queues):len(q.Queues)], q.ChildQueues...)
+		below := slices.Concat(q.Queues, q.ChildQueues)
 		model := q.capacity(cluster, user)
 		if s.Type == job.FairScheduler {
 			model = q.fair()
@@ -122,7 +124,10 @@ func (q *queue) fair() job.Queue {
 	_ = json.Unmarshal(q.UsedResources, &used) // absent is unknown
 	model := job.Queue{
 		Used: used.size(), Max: q.MaxResources.size(), ShareMB: q.FairResources.size().MB,
-		MastersMB: q.AMUsedResources.size().MB, MasterLimitMB: q.AMMaxResources.size().MB,
+		MastersMB: q.AMUsedResources.size().MB,
+	}
+	if q.AMMaxResources != nil { // it is 0 where no share has been applied
+		model.MasterLimitMB = cmp.Or(q.AMMaxResources.size().MB, math.MaxInt32)
 	}
 	if q.MaxApps < math.MaxInt32 {
 		model.MaxRunning = int(q.MaxApps)
