@@ -1,4 +1,4 @@
-# A second ResourceManager and NameNode. They share their state with the first through folders, and fail over on command.
+# A second ResourceManager and NameNode. They share state with the first through folders, and fail over on command.
 
 second_master=127.0.0.2
 LAB_MASTERS+=" $second_master"
@@ -33,7 +33,8 @@ ha_configure() { # conf dir, host, port offset
     yarn.resourcemanager.connect.retry-interval.ms=500 \
     yarn.resourcemanager.store.class=org.apache.hadoop.yarn.server.resourcemanager.recovery.FileSystemRMStateStore \
     "yarn.resourcemanager.fs.state-store.uri=file://$ha_dir/applications"
-  add_properties "$1/hive-site.xml" "javax.jdo.option.ConnectionURL=jdbc:derby:;databaseName=$ha_dir/metastore;create=true"
+  add_properties "$1/hive-site.xml" \
+    "javax.jdo.option.ConnectionURL=jdbc:derby:;databaseName=$ha_dir/metastore;create=true"
   for host in $LAB_MASTERS; do
     id=$((id + 1))
     add_properties "$1/hdfs-site.xml" \

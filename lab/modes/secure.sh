@@ -127,12 +127,13 @@ secure_java() { # user
 
 secure_configure() { # conf dir, host, port offset
   local principal=$superuser/localhost@$realm keytab=$secrets/services.keytab admins=$superuser,diag
+  local groups="dr.who=;alice=;bob=;HTTP=;diag=hadoop;$superuser=hadoop;$job_user=hadoop"
   [[ -d $1/org ]] || cp -r "$client_conf/org" "$1"
   add_properties "$1/core-site.xml" \
     hadoop.security.authentication=kerberos \
     hadoop.ssl.enabled.protocols=TLSv1.2 \
     "hadoop.security.auth_to_local=RULE:[1:\$1@\$0](.*@$users_realm)s/@.*// DEFAULT" \
-    "hadoop.user.group.static.mapping.overrides=dr.who=;alice=;bob=;HTTP=;diag=hadoop;$superuser=hadoop;$job_user=hadoop" \
+    "hadoop.user.group.static.mapping.overrides=$groups" \
     hadoop.http.filter.initializers=org.apache.hadoop.security.AuthenticationFilterInitializer \
     hadoop.http.authentication.type=kerberos \
     'hadoop.http.authentication.kerberos.principal=*' \
@@ -178,7 +179,8 @@ secure_configure() { # conf dir, host, port offset
 }
 
 command_env() {
-  printf 'export %s=%q\n' HADOOP_CONF_DIR "$client_conf" KRB5_CONFIG "$KRB5_CONFIG" KRB5CCNAME "FILE:$secrets/user.cache"
+  printf 'export %s=%q\n' HADOOP_CONF_DIR "$client_conf" KRB5_CONFIG "$KRB5_CONFIG" \
+    KRB5CCNAME "FILE:$secrets/user.cache"
 }
 
 command_kinit() { # user, kinit's arguments
