@@ -72,7 +72,7 @@ func (s *study) actionCause(place job.Place, reason string) *cause {
 		action, _, _ := strings.Cut(rest, ":ID=")
 		c.Summary = "The Oozie action " + human.Clip(action, maxDescription) + " failed"
 	}
-	c.note("The launcher says: %s", cmp.Or(human.Clip(reason, maxMessage), "only that it failed; its log has the reason."))
+	c.note("%s", cmp.Or(human.Labelled("The launcher says: ", human.Clip(reason, maxMessage)), "The launcher counted an error; its log has the reason."))
 	log := s.job.Logs[place.Container]
 	if root := parseTrace(log.Trace); root.class != "" {
 		c.note("Root exception: %s", root)

@@ -41,7 +41,10 @@ func retriesCause(s *study, state job.State) *cause {
 			if a.State != state || !a.Ran() || !(setback{t, a}).heldUp(lastFetchMS) || overtaken(a, t.attempt) {
 				continue
 			}
-			c.claims, c.Subject.Tasks = append(c.claims, t.lost(a)), append(c.Subject.Tasks, t.task.ID)
+			lost := t.lost(a)
+			// No cause holds a reducer's wait for the maps, so claiming it would hide that a deeper one holds the rest.
+			lost.fromMS = max(lost.fromMS, t.stage.originMS)
+			c.claims, c.Subject.Tasks = append(c.claims, lost), append(c.Subject.Tasks, t.task.ID)
 			if longest == nil || a.FinishMS-a.StartMS > longest.FinishMS-longest.StartMS {
 				longest, longestOf = a, t
 			}
