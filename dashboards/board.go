@@ -12,7 +12,8 @@ const (
 	defaultAgent = "http://localhost:9748"
 	agentPage    = "${agent:raw}"
 	inCluster    = "?cluster=${cluster:percentencode}"
-	worstJobs    = agentPage + "/" + inCluster + "&sort=lost&since=24h"
+	recentJobs   = agentPage + "/" + inCluster + "&since=24h"
+	worstJobs    = recentJobs + "&sort=lost"
 )
 
 // The classic model is the one that every Grafana since 10 can provision.

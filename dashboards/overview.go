@@ -18,7 +18,7 @@ func overview() board {
 		name: "overview", title: "Cluster overview", about: "Where the cluster's time and memory go, by cause, queue and user.",
 		links: []dashboard.DashboardLink{
 			link("Worst jobs", worstJobs),
-			link("Failed jobs", agentPage+"/"+inCluster+"&state=FAILED&since=24h"),
+			link("Failed jobs", recentJobs+"&state=FAILED"),
 			link("Recurring jobs to fix", agentPage+"/recurring"+inCluster),
 		},
 		rows: [][]panel{{

@@ -10,6 +10,7 @@ import (
 	"github.com/grafana/grafana-foundation-sdk/go/prometheus"
 	"github.com/grafana/grafana-foundation-sdk/go/stat"
 	"github.com/grafana/grafana-foundation-sdk/go/timeseries"
+	"github.com/grafana/grafana-foundation-sdk/go/units"
 )
 
 // kind is a way to draw a panel.
@@ -78,8 +79,13 @@ func (p panel) model() dashboard.Panel {
 		field.Thresholds = &dashboard.ThresholdsConfig{Mode: dashboard.ThresholdsModeAbsolute, Steps: steps}
 	}
 	if p.jobsBy != "" {
-		url := fmt.Sprintf("%s&%s=${__field.labels.%[2]s:percentencode}", worstJobs, p.jobsBy)
-		field.Links = []dashboard.DashboardLink{link("The last day's worst jobs with this "+p.jobsBy, url)}
+		// The list of the worst leaves out jobs that lost no time, as most that fail or waste memory do.
+		list := recentJobs
+		if p.unit == units.Seconds {
+			list = worstJobs
+		}
+		url := fmt.Sprintf("%s&%s=${__field.labels.%[2]s:percentencode}", list, p.jobsBy)
+		field.Links = []dashboard.DashboardLink{link("The last day's jobs with this "+p.jobsBy, url)}
 	}
 	built := dashboard.Panel{
 		Type: p.kind.plugin, Title: &p.title, Description: &p.about, Datasource: dataSource, Options: p.kind.options,
