@@ -39,8 +39,8 @@ func checkQueueWait(s *study) outcome {
 		confidence = Confirmed
 	case neverStarted:
 		left = j.FinishMS
-	default:
-		left = cmp.Or(left, j.LaunchMS)
+	case left == 0: // the job's launch comes after all of its master's start-up
+		left, confidence = j.LaunchMS, Possible
 	}
 	if j.SubmitMS == 0 || left == 0 {
 		return needs("the time at which the master started, which this ResourceManager does not record")

@@ -156,3 +156,9 @@ func TestWantedLogsAreTheSlowTheFailedAndAPeer(t *testing.T) {
 		t.Errorf("wanted %v, not %v", containers, want)
 	}
 }
+
+func TestAMastersSlowStartIsNoEstablishedQueueWait(t *testing.T) {
+	j := cluster{hosts: 3}.run(tasks(3, nil))
+	j.Masters, j.SubmitMS, j.LaunchMS = nil, submitMS-60_000, submitMS+2000
+	wantFindings(t, analyzer.Analyze(j), "queue-wait possible")
+}

@@ -34,12 +34,14 @@ type Live struct {
 	Diagnosis *analyzer.Diagnosis
 }
 
-// watched is guarded by Cluster.mu.
+// watched has its Live guarded by Cluster.mu. Only Watch uses the rest.
 type watched struct {
 	Live
 	// earlier has the tasks that ran at the last look.
 	earlier *job.Job
 	next    time.Time
+	// logged are the troubles that the log has.
+	logged []string
 }
 
 // follow replaces the list of live jobs.
@@ -51,7 +53,7 @@ func (c *Cluster) follow(unended []*job.Job) {
 		if live[j.ID] = c.live[j.ID]; live[j.ID] == nil {
 			c.Judge.Mask(j)
 			// Many jobs end before a look could tell anything.
-			live[j.ID] = &watched{Live{Entry: store.EntryOf(c.Name, j, nil)}, &job.Job{ID: j.ID}, time.Now().Add(c.Poll / 2)}
+			live[j.ID] = &watched{Live: Live{Entry: store.EntryOf(c.Name, j, nil)}, earlier: &job.Job{ID: j.ID}, next: time.Now().Add(c.Poll / 2)}
 		}
 		live[j.ID].State = j.State
 	}
@@ -92,7 +94,7 @@ func (c *Cluster) look(ctx context.Context, w *watched) error {
 	ctx, cancel := context.WithTimeout(ctx, lookTime)
 	defer cancel()
 	start := time.Now()
-	defer func() { w.next = start.Add(min(restRatio*time.Since(start), maxRest)) }() // only Watch uses next and earlier
+	defer func() { w.next = start.Add(min(restRatio*time.Since(start), maxRest)) }()
 	j, err := diagnose.Glance(ctx, c.client, w.earlier)
 	if err == nil {
 		j.Past, err = c.past(ctx, j, "", 0)
@@ -105,19 +107,16 @@ func (c *Cluster) look(ctx context.Context, w *watched) error {
 	d := diagnose.Judge(j, c.Judge).Diagnosis
 	w.earlier = runningTasks(j)
 	c.mu.Lock()
-	before := w.Diagnosis
 	w.Live = Live{store.EntryOf(c.Name, j, &d), &d}
 	c.mu.Unlock()
-	if news := troubles(&d); slices.ContainsFunc(news, func(t string) bool { return !slices.Contains(troubles(before), t) }) {
+	if news := slices.DeleteFunc(troubles(d), func(t string) bool { return slices.Contains(w.logged, t) }); len(news) > 0 {
+		w.logged = append(w.logged, news...)
 		c.Log.Warn("a running job is held up", "job", j.ID, "by", news)
 	}
 	return nil
 }
 
-func troubles(d *analyzer.Diagnosis) (names []string) {
-	if d == nil {
-		return nil
-	}
+func troubles(d analyzer.Diagnosis) (names []string) {
 	for _, f := range d.Findings {
 		if f.Confidence != analyzer.Possible && f.Kind != analyzer.Waste {
 			names = append(names, f.Rule)

@@ -3,6 +3,7 @@ package web
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"time"
 
 	"diag/agent/internal/poll"
@@ -60,5 +61,5 @@ func notes(state poll.State, empty bool) (all []string) {
 	default:
 		all = append(all, "Hadoop answers, and lists no job that ended within the time that --catch-up gives.")
 	}
-	return all
+	return slices.Compact(all) // a full disk fails both sources alike
 }
