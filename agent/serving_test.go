@@ -41,20 +41,20 @@ func TestSearchAndFilters(t *testing.T) {
 	r, slow := busyRig(t)
 	host := r.diagnosis(slow).Findings[0].Subject.Hosts[0]
 	for query, want := range map[string]string{
-		"":                                "1: 3 4 2 5 6",
-		"q=WEEKLY":                        "1: 3 2",
-		"q=orders+clean":                  ": 5",
-		"q=join":                          ": 4",
-		"q=%22+OR+NEAR(*":                 ":",
-		"q=+application_1700000000000_3+": ": 3",
-		"rule=slow-host&host=" + host:     ": 3 2",
-		"rule=map-skew":                   "1:",
-		"state=failed&user=ETL":           ": 5",
-		"verdict=healthy":                 ": 6",
-		"since=1h&queue=default":          "1: 3 4 2",
-		"user=et":                         ":",
-		"sort=lost&rule=slow-host":        ": 3 2",
-		"limit=2":                         "1: 3 4",
+		"":                                 "1: 3 4 2 5 6",
+		"q=WEEKLY":                         "1: 3 2",
+		"q=orders+clean":                   ": 5",
+		"q=join":                           ": 4",
+		"q=%22+OR+NEAR(*":                  ":",
+		"q=+application_1700000000000_3+":  ": 3",
+		"rule=slow-host&host=" + host:      ": 3 2",
+		"rule=map-skew":                    "1:",
+		"state=failed&user=ETL":            ": 5",
+		"verdict=findings&state=succeeded": ": 3 4 2",
+		"since=1h&queue=default":           "1: 3 4 2",
+		"user=et":                          ":",
+		"sort=lost&rule=slow-host":         ": 3 2",
+		"limit=2":                          "1: 3 4",
 		"limit=2&before=" + r.list("limit=2").Next: ": 2 5",
 	} {
 		list, got := r.list(query), ""
@@ -111,6 +111,7 @@ func TestTheAPIFitsTheCommittedSchemas(t *testing.T) {
 
 func TestMetricNames(t *testing.T) {
 	r, _ := busyRig(t)
+	r.ended("h3-oversized", 0)
 	r.ended("h2-uber", 0, func(c *testkit.Copy) {
 		c.File = ""
 		for path, body := range c.Replies {
