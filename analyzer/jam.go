@@ -111,7 +111,7 @@ func (m *jam) ownReducers(l limit) *limit {
 	}
 	return &limit{
 		reason:  "its own reducers hold the containers that its maps need",
-		figures: fmt.Sprintf("With %s, started early and waiting for the maps' output, the job holds %s.", human.Plural(m.reducers, "reducer"), megabytes(heldMB)),
+		figures: fmt.Sprintf("With %s, started early and waiting for the maps' output, the job holds %s.", human.Plural(m.reducers, "reducer"), megabytes(m.app.Held.MB)),
 		fix:     m.study.laterReducers(), anywhere: true,
 	}
 }
