@@ -185,7 +185,10 @@ func TestWhoIsAnswered(t *testing.T) {
 		request := testkit.Must(http.NewRequestWithContext(t.Context(), http.MethodGet, r.site+"/api/v1/jobs", nil))
 		request.Host = host
 		request.SetBasicAuth(user, "open")
-		reply := testkit.Must(http.DefaultClient.Do(request))
+		reply, err := http.DefaultClient.Do(request)
+		if err != nil {
+			t.Fatal(err)
+		}
 		defer reply.Body.Close()
 		return reply.StatusCode
 	}

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -79,7 +80,7 @@ func TestMigrations(t *testing.T) {
 	s := open(t, dir)
 	e := keep(t, s, 1, noon, report(t, "h2-uber"))
 	must(t, s.Close())
-	migrations = append(released[:len(released):len(released)], "DELETE FROM jobs; nonsense")
+	migrations = append(slices.Clone(released), "DELETE FROM jobs; nonsense")
 	if _, err := Open(t.Context(), dir); !strings.Contains(fmt.Sprint(err), "cannot upgrade") {
 		t.Fatalf("a broken migration gave %v", err)
 	}
