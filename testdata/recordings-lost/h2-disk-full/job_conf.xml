@@ -1,0 +1,101 @@
+<?xml version="1.0" encoding="UTF-8" standalone="no"?><configuration>
+<property><name>mapreduce.job.maxtaskfailures.per.tracker</name><value>1</value><source>from command line</source><source>job.xml</source></property>
+<property><name>mapreduce.job.speculative.retry-after-speculate</name><value>15000</value><source>mapred-default.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.job.ubertask.enable</name><value>false</value><source>mapred-default.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.input.fileinputformat.numinputfiles</name><value>3</value><source>programatically</source><source>job.xml</source></property>
+<property><name>mapreduce.reduce.shuffle.fetch.retry.enabled</name><value>${yarn.nodemanager.recovery.enabled}</value><source>mapred-default.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.job.split.metainfo.maxsize</name><value>10000000</value><source>mapred-default.xml</source><source>job.xml</source></property>
+<property><name>w.emit.every</name><value>1</value><source>from command line</source><source>job.xml</source></property>
+<property><name>mapreduce.job.ubertask.maxmaps</name><value>9</value><source>mapred-default.xml</source><source>job.xml</source></property>
+<property><name>yarn.app.mapreduce.am.resource.cpu-vcores</name><value>1</value><source>mapred-default.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.reduce.shuffle.input.buffer.percent</name><value>0.70</value><source>mapred-default.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.reduce.maxattempts</name><value>4</value><source>mapred-default.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.map.maxattempts</name><value>4</value><source>mapred-default.xml</source><source>job.xml</source></property>
+<property><name>yarn.nodemanager.vmem-check-enabled</name><value>false</value><source>yarn-site.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.job.map.class</name><value>com.example.events.RowMapper</value><source>programatically</source><source>job.xml</source></property>
+<property><name>mapreduce.reduce.cpu.vcores</name><value>1</value><source>mapred-default.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.output.fileoutputformat.compress</name><value>false</value><source>mapred-default.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.map.speculative</name><value>false</value><source>mapred-site.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.job.speculative.slowtaskthreshold</name><value>1.0</value><source>mapred-default.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.jobhistory.done-dir</name><value>${yarn.app.mapreduce.am.staging-dir}/history/done</value><source>mapred-default.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.job.reducer.unconditional-preempt.delay.sec</name><value>300</value><source>mapred-default.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.task.timeout</name><value>600000</value><source>mapred-default.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.input.fileinputformat.split.minsize</name><value>0</value><source>mapred-default.xml</source><source>job.xml</source></property>
+<property><name>yarn.resourcemanager.webapp.address</name><value>${yarn.resourcemanager.hostname}:8088</value><source>yarn-default.xml</source><source>job.xml</source></property>
+<property><name>mapred.mapper.new-api</name><value>true</value><source>programatically</source><source>job.xml</source></property>
+<property><name>yarn.resourcemanager.am.max-attempts</name><value>2</value><source>yarn-default.xml</source><source>job.xml</source></property>
+<property><name>yarn.app.mapreduce.am.command-opts</name><value>-Xmx300m -XX:+UseSerialGC -XX:TieredStopAtLevel=1</value><source>mapred-site.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.job.speculative.minimum-allowed-tasks</name><value>10</value><source>mapred-default.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.reduce.shuffle.fetch.retry.timeout-ms</name><value>30000</value><source>mapred-default.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.job.counters.max</name><value>120</value><source>mapred-default.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.job.name</name><value>count events</value><source>programatically</source><source>job.xml</source></property>
+<property><name>mapred.reducer.new-api</name><value>true</value><source>programatically</source><source>job.xml</source></property>
+<property><name>yarn.nodemanager.resource.memory-mb</name><value>1536</value><source>yarn-site.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.reduce.speculative</name><value>false</value><source>mapred-site.xml</source><source>job.xml</source></property>
+<property><name>dfs.replication</name><value>3</value><source>hdfs-site.xml</source><source>job.xml</source></property>
+<property><name>yarn.nodemanager.resource.cpu-vcores</name><value>8</value><source>yarn-default.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.reduce.shuffle.memory.limit.percent</name><value>0.25</value><source>mapred-default.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.job.reduce.shuffle.consumer.plugin.class</name><value>org.apache.hadoop.mapreduce.task.reduce.Shuffle</value><source>mapred-default.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.am.max-attempts</name><value>2</value><source>mapred-default.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.job.reduces</name><value>2</value><source>from command line</source><source>job.xml</source></property>
+<property><name>yarn.nodemanager.pmem-check-enabled</name><value>true</value><source>yarn-default.xml</source><source>job.xml</source></property>
+<property><name>yarn.nodemanager.remote-app-log-dir</name><value>/tmp/logs</value><source>yarn-default.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.reduce.shuffle.retry-delay.max.ms</name><value>60000</value><source>mapred-default.xml</source><source>job.xml</source></property>
+<property><name>w.map.rounds</name><value>200</value><source>from command line</source><source>job.xml</source></property>
+<property><name>mapreduce.map.output.compress</name><value>false</value><source>mapred-default.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.job.running.reduce.limit</name><value>0</value><source>mapred-default.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.reduce.shuffle.read.timeout</name><value>180000</value><source>mapred-default.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.job.queuename</name><value>default</value><source>mapred-default.xml</source><source>job.xml</source></property>
+<property><name>yarn.app.mapreduce.am.staging-dir</name><value>/tmp/hadoop-yarn/staging</value><source>mapred-default.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.map.output.compress.codec</name><value>org.apache.hadoop.io.compress.DefaultCodec</value><source>mapred-default.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.job.user.name</name><value>etl</value><source>programatically</source></property>
+<property><name>mapreduce.job.speculative.speculative-cap-total-tasks</name><value>0.01</value><source>mapred-default.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.job.output.value.class</name><value>org.apache.hadoop.io.LongWritable</value><source>programatically</source><source>job.xml</source></property>
+<property><name>fs.defaultFS</name><value>hdfs://127.0.0.1:8020</value><source>core-site.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.map.java.opts</name><value>-Xmx700m -XX:+UseSerialGC -XX:TieredStopAtLevel=1</value><source>mapred-site.xml</source><source>job.xml</source></property>
+<property><name>yarn.client.nodemanager-connect.max-wait-ms</name><value>1000</value><source>yarn-site.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.job.map.output.collector.class</name><value>org.apache.hadoop.mapred.MapTask$MapOutputBuffer</value><source>mapred-default.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.map.cpu.vcores</name><value>1</value><source>mapred-default.xml</source><source>job.xml</source></property>
+<property><name>mapred.child.java.opts</name><value>-Xmx200m</value><source>mapred-default.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.job.output.key.class</name><value>org.apache.hadoop.io.Text</value><source>programatically</source><source>job.xml</source></property>
+<property><name>mapreduce.job.running.map.limit</name><value>0</value><source>mapred-default.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.job.maps</name><value>3</value><source>programatically</source><source>job.xml</source></property>
+<property><name>mapreduce.job.acl-view-job</name><value> </value><source>mapred-default.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.input.fileinputformat.inputdir</name><value>hdfs://127.0.0.1:8020/data/events</value><source>programatically</source><source>job.xml</source></property>
+<property><name>yarn.log-aggregation-enable</name><value>true</value><source>yarn-site.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.task.io.sort.factor</name><value>10</value><source>mapred-default.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.input.fileinputformat.list-status.num-threads</name><value>1</value><source>mapred-default.xml</source><source>job.xml</source></property>
+<property><name>yarn.scheduler.minimum-allocation-mb</name><value>256</value><source>yarn-site.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.reduce.shuffle.fetch.retry.interval-ms</name><value>1000</value><source>mapred-default.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.output.fileoutputformat.outputdir</name><value>hdfs://127.0.0.1:8020/out/1798274864616569516</value><source>programatically</source><source>job.xml</source></property>
+<property><name>mapreduce.map.memory.mb</name><value>1024</value><source>mapred-site.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.job.speculative.retry-after-no-speculate</name><value>1000</value><source>mapred-default.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.job.reducer.preempt.delay.sec</name><value>0</value><source>mapred-default.xml</source><source>job.xml</source></property>
+<property><name>yarn.nodemanager.vmem-pmem-ratio</name><value>2.1</value><source>yarn-default.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.task.io.sort.mb</name><value>4</value><source>from command line</source><source>job.xml</source></property>
+<property><name>mapreduce.output.fileoutputformat.compress.type</name><value>RECORD</value><source>mapred-default.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.job.userlog.retain.hours</name><value>24</value><source>mapred-default.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.reduce.java.opts</name><value>-Xmx700m -XX:+UseSerialGC -XX:TieredStopAtLevel=1</value><source>mapred-site.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.reduce.input.buffer.percent</name><value>0.0</value><source>mapred-default.xml</source><source>job.xml</source></property>
+<property><name>yarn.scheduler.maximum-allocation-mb</name><value>8192</value><source>yarn-default.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.output.fileoutputformat.compress.codec</name><value>org.apache.hadoop.io.compress.DefaultCodec</value><source>mapred-default.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.job.classloader</name><value>false</value><source>mapred-default.xml</source><source>job.xml</source></property>
+<property><name>dfs.blocksize</name><value>33554432</value><source>hdfs-site.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.job.reduce.class</name><value>com.example.events.CountReducer</value><source>programatically</source><source>job.xml</source></property>
+<property><name>mapreduce.job.dir</name><value>/tmp/hadoop-yarn/staging/etl/.staging/job_1798273299911_0007</value><source>programatically</source><source>job.xml</source></property>
+<property><name>yarn.resourcemanager.hostname</name><value>127.0.0.1</value><source>yarn-site.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.reduce.shuffle.parallelcopies</name><value>5</value><source>mapred-default.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.job.ubertask.maxreduces</name><value>1</value><source>mapred-default.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.fileoutputcommitter.algorithm.version</name><value>1</value><source>mapred-default.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.map.output.value.class</name><value>org.apache.hadoop.io.Text</value><source>programatically</source><source>job.xml</source></property>
+<property><name>mapreduce.reduce.memory.mb</name><value>1024</value><source>mapred-site.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.reduce.shuffle.connect.timeout</name><value>180000</value><source>mapred-default.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.jobhistory.webapp.address</name><value>127.0.0.1:19888</value><source>mapred-site.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.reduce.shuffle.merge.percent</name><value>0.66</value><source>mapred-default.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.reduce.merge.inmem.threshold</name><value>1000</value><source>mapred-default.xml</source><source>job.xml</source></property>
+<property><name>yarn.resourcemanager.scheduler.class</name><value>org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler</value><source>yarn-default.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.job.speculative.speculative-cap-running-tasks</name><value>0.1</value><source>mapred-default.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.map.sort.spill.percent</name><value>0.80</value><source>mapred-default.xml</source><source>job.xml</source></property>
+<property><name>yarn.app.mapreduce.am.resource.mb</name><value>512</value><source>mapred-site.xml</source><source>job.xml</source></property>
+<property><name>mapreduce.job.reduce.slowstart.completedmaps</name><value>1.0</value><source>mapred-site.xml</source><source>job.xml</source></property>
+</configuration>
