@@ -55,6 +55,8 @@ func TestUnevenTransfersGetTheirToolsFix(t *testing.T) {
 		wantFindings(t, d, "map-skew confirmed")
 		wantText(t, d.Findings[0], fix)
 	}
+	oneFile.Conf["dfs.blocksize"] = "1g"
+	wantFindings(t, harms(oneFile))
 }
 
 func TestACopyAtItsBandwidthLimit(t *testing.T) {

@@ -26,6 +26,9 @@ func (s *study) adviseTransfer(c *cause, worst *sample) bool {
 		// A row is a file or a folder.
 		if worst.rows <= 2 || s.conf[copyStrategyKey] == "dynamic" {
 			c.note("One map copies a file whole, however large.")
+			if worst.bytes < 2*s.conf.blockBytes() {
+				c.claims = nil // a piece is at least a block
+			}
 			c.Fix = fmt.Sprintf("Copy large files in pieces, which needs Hadoop 2.9 and HDFS as the target: -blocksperchunk %d",
 				max(int(worst.bytes/s.conf.blockBytes())/worst.stage.pieces(worst.load), 1))
 		}
