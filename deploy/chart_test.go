@@ -90,7 +90,7 @@ func TestBadValuesAreRefused(t *testing.T) {
 		"clusters[0].files.hadoop-conf.secret=both":     "hadoop-conf",
 		"ingress.enabled=true":                          "host",
 		"serviceMonitor.interval=5m":                    "interval",
-		"persistance.size=1Gi":                          "persistance",
+		"storage.size=1Gi":                              "storage",
 		`dashboards.agentURL=http://quote"breaks.json/`: "agentURL",
 	} {
 		_, err := run("helm", "template", "helm", minimal, "--set", value)
