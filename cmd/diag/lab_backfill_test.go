@@ -13,8 +13,10 @@ import (
 	"diag/internal/testkit"
 )
 
-// TestLabStreaming needs LAB_MODES=tools.
 func TestLabStreaming(t *testing.T) {
+	if !onOldHive() || !strings.Contains(os.Getenv("LAB_MODES"), "tools") {
+		t.Skip("skipped: it needs stack 2 with LAB_MODES=tools")
+	}
 	conf := lab(t, "conf")
 	t.Setenv("HADOOP_CONF_DIR", conf)
 	t.Setenv("HADOOP_USER_NAME", "etl")
@@ -28,9 +30,6 @@ func TestLabStreaming(t *testing.T) {
 	lab(t, "hadoop", "fs", "-mkdir", dir)
 	lab(t, "hadoop", "fs", "-put", local, list, dir)
 	jars := testkit.Must(filepath.Glob(filepath.Join(conf, "..", "..", "tools", "hadoop-streaming-*.jar")))
-	if len(jars) == 0 {
-		t.Fatal("start the lab with LAB_MODES=tools")
-	}
 	lab(t, "hadoop", "jar", jars[0], "-files", program, "-D", "mapreduce.input.lineinputformat.linespermap=3",
 		"-inputformat", "org.apache.hadoop.mapred.lib.NLineInputFormat", "-input", dir+"/paths", "-output", dir+"/out", "-numReduceTasks", "0",
 		"-mapper", "diag backfill - --workers 1", "-cmdenv", "HADOOP_CONF_DIR="+conf, "-cmdenv", "HADOOP_USER_NAME="+os.Getenv("HADOOP_USER_NAME"))

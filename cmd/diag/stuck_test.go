@@ -2,7 +2,6 @@ package main
 
 import (
 	"net/http"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"sync"
@@ -49,7 +48,7 @@ func replayed(t *testing.T, handler http.Handler) *collectors.Client {
 func TestEachWayOfBeingStuckIsExplained(t *testing.T) {
 	for way := range stuckWays {
 		schedulers := map[string]bool{}
-		for _, r := range ownRecordings(t) {
+		for _, r := range testkit.Recordings(t, testkit.Path("testdata", "recordings")) {
 			scheduler, ok := strings.CutPrefix(r.Name[len("h2-"):], way+"-")
 			if !ok {
 				continue
@@ -69,13 +68,6 @@ func TestEachWayOfBeingStuckIsExplained(t *testing.T) {
 			t.Errorf("%s is recorded only under %v", way, schedulers)
 		}
 	}
-}
-
-func ownRecordings(t *testing.T) (all []testkit.Recording) {
-	for _, root := range testkit.Must(filepath.Glob(testkit.Path("testdata", "recordings*"))) {
-		all = append(all, testkit.Recordings(t, root)...)
-	}
-	return all
 }
 
 func TestGlancesShareTheScheduler(t *testing.T) {

@@ -3,7 +3,6 @@ package diagnose_test
 import (
 	"bytes"
 	"math"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"testing"
@@ -25,9 +24,7 @@ func eachRecording(t *testing.T, test func(*testing.T, testkit.Recording)) {
 			t.Run(r.Name, func(t *testing.T) { test(t, r) })
 		}
 	}
-	for _, root := range testkit.Must(filepath.Glob(testkit.Path("testdata", "recordings*"))) {
-		t.Run("own", func(t *testing.T) { run(t, root) })
-	}
+	t.Run("own", func(t *testing.T) { run(t, testkit.Path("testdata", "recordings")) })
 	t.Run("public", func(t *testing.T) { run(t, testkit.Shared(t, "recordings")) })
 }
 

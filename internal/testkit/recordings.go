@@ -78,11 +78,9 @@ func Recordings(t testing.TB, root string) (all []Recording) {
 // Own returns one of the project's own recordings.
 func Own(t testing.TB, name string) Recording {
 	t.Helper()
-	for _, root := range Must(filepath.Glob(Path("testdata", "recordings*"))) {
-		for _, r := range Recordings(t, root) {
-			if r.Name == name {
-				return r
-			}
+	for _, r := range Recordings(t, Path("testdata", "recordings")) {
+		if r.Name == name {
+			return r
 		}
 	}
 	t.Fatalf("no recording %s", name)

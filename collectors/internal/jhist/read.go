@@ -9,6 +9,7 @@ import (
 	"io"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/twmb/avro"
 
@@ -25,13 +26,19 @@ const (
 
 var header = regexp.MustCompile(`(?m)^[ \t]*(Avro-Json|Avro-Binary|Meta VERSION="1" \.)[ \t\r]*(\n|\z)`)
 
+// buffers are shared, as one is much larger than most files.
+var buffers = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, maxEventBytes) }}
+
 // Looks reports whether a file that starts with head is a history file.
 func Looks(head []byte) bool { return header.Match(head[:min(len(head), HeadBytes)]) }
 
 // Read returns the job in a history file. What is sound in a damaged file is kept, and the damage is noted as a source.
 func Read(r io.Reader, name string) (*job.Job, error) {
 	limited := &io.LimitedReader{R: r, N: maxFileBytes}
-	in := bufio.NewReaderSize(limited, maxEventBytes)
+	in := buffers.Get().(*bufio.Reader)
+	defer buffers.Put(in)
+	in.Reset(limited)
+	defer in.Reset(nil)
 	binary, schema, err := readHeader(in)
 	if err != nil {
 		return nil, err
