@@ -10,8 +10,8 @@ import (
 	"diag/agent/internal/poll"
 	"diag/analyzer"
 	"diag/internal/human"
+	"diag/internal/report"
 	"diag/internal/store"
-	"diag/job"
 )
 
 const (
@@ -24,17 +24,8 @@ var verdicts = []analyzer.Verdict{analyzer.HasFindings, analyzer.Healthy, analyz
 
 // Job is a row of a list. Unknown numbers are null.
 type Job struct {
-	ID       string    `json:"id"`
-	Cluster  string    `json:"cluster"`
-	Name     string    `json:"name"`
-	User     string    `json:"user"`
-	Queue    string    `json:"queue"`
-	Engine   string    `json:"engine"`
-	State    job.State `json:"state"`
-	SubmitMS *int64    `json:"submit_ms"`
-	FinishMS *int64    `json:"finish_ms"`
-	// ElapsedMS runs up to now for a job that has not ended.
-	ElapsedMS *int64 `json:"elapsed_ms"`
+	report.ListedJob
+	Cluster string `json:"cluster"`
 	// Verdict is the diagnosis's, or else waiting or unreadable, for the Reason.
 	Verdict analyzer.Verdict `json:"verdict"`
 	Reason  string           `json:"reason"`
@@ -71,10 +62,9 @@ func known(n int64) *int64 {
 }
 
 func jobOf(e store.Entry) Job {
-	j := Job{
-		ID: e.ID, Cluster: e.Cluster, Name: e.Name, User: e.User, Queue: e.Queue, Engine: e.Engine, State: e.State, SubmitMS: known(e.SubmitMS),
-		FinishMS: known(e.FinishMS), Verdict: e.Verdict, Reason: e.Reason, Cause: e.Cause, Series: e.Series,
-	}
+	j := Job{Cluster: e.Cluster, Verdict: e.Verdict, Reason: e.Reason, Cause: e.Cause, Series: e.Series, ListedJob: report.ListedJob{
+		ID: e.ID, Name: e.Name, User: e.User, Queue: e.Queue, Engine: e.Engine, State: e.State, SubmitMS: known(e.SubmitMS), FinishMS: known(e.FinishMS),
+	}}
 	if e.SubmitMS > 0 {
 		j.ElapsedMS = known(e.FinishMS - e.SubmitMS)
 	}
