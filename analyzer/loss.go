@@ -155,7 +155,7 @@ func (s *study) claimFetching(c *cause) {
 			c.claims = append(c.claims, t.span(fromMS, shuffleMS(t)))
 		}
 	}
-	failed := stats.Sum(fetchers, func(t *sample) float64 { return t.measure(job.FailedFetches) })
+	failed := stats.Sum(fetchers, measureOf(job.FailedFetches))
 	c.note("%s failed to fetch a map's output %s.", someOf(fetchers), human.Plural(failed, "time"))
 }
 

@@ -46,7 +46,7 @@ func (s *study) output() output {
 	}
 	if measured := filter(out.writers, func(t *sample) bool { return known(out.filesOf(t)) && known(t.measure(job.WrittenBytes)) }); len(measured) > 0 {
 		out.files = stats.Sum(measured, out.filesOf)
-		out.bytes = stats.Sum(measured, func(t *sample) float64 { return t.measure(job.WrittenBytes) })
+		out.bytes = stats.Sum(measured, measureOf(job.WrittenBytes))
 	}
 	return out
 }

@@ -11,10 +11,7 @@ import (
 	"diag/job"
 )
 
-const (
-	diskFullID           = "disk-full"
-	compressMapOutputKey = "mapreduce.map.output.compress"
-)
+const diskFullID = "disk-full"
 
 var diskFull = rule{
 	Rule: Rule{
@@ -25,7 +22,7 @@ var diskFull = rule{
 		Remedy: "Free the worker's disks, write less to them, or raise the quota.",
 	},
 	readsTasks: true,
-	settings:   []string{compressMapOutputKey},
+	settings:   []string{compressKey},
 	check:      checkDiskFull,
 }
 
@@ -82,8 +79,8 @@ func (s *study) describeLocalDisk(c *cause, alike []failure) {
 	if first.stage.readsFiles() {
 		less = "Give each map less input: " + s.conf.set(maxSplitKey, int64(s.conf.splitBytes()/2))
 	}
-	if s.conf[compressMapOutputKey] == "false" {
-		less += " Compress what the maps hand over: " + s.conf.set(compressMapOutputKey, true)
+	if s.conf[compressKey] == "false" {
+		less += " Compress what the maps hand over: " + s.conf.set(compressKey, true)
 	}
 	if len(distinct(hostsOfFirst)) > 1 {
 		c.Summary = fmt.Sprintf("%s found no room on the local disks of %s", capitalized(taskName(first.stage, first.task)),

@@ -60,14 +60,15 @@ func (c settings) cachedFiles() (files []cachedFile, complete bool) {
 	return files, complete
 }
 
+func cachedBytes(files []cachedFile) float64 {
+	return stats.Sum(files, func(f cachedFile) float64 { return f.bytes })
+}
+
 func checkLargeDistributedCache(s *study) outcome {
 	files, complete := s.conf.cachedFiles()
-	total := func(files []cachedFile) float64 {
-		return stats.Sum(files, func(f cachedFile) float64 { return f.bytes })
-	}
 	// The master copies them, and only then do the tasks' workers.
 	large := func(files []cachedFile) bool {
-		return total(files) >= largeCacheBytes && 2*total(files)*copyByteMS >= s.noticeableMS
+		return cachedBytes(files) >= largeCacheBytes && 2*cachedBytes(files)*copyByteMS >= s.noticeableMS
 	}
 	c := &cause{Finding: Finding{Confidence: Likely}}
 	switch private := filter(files, func(f cachedFile) bool { return !f.public }); {
@@ -80,9 +81,9 @@ func checkLargeDistributedCache(s *study) outcome {
 	case len(files) == 0:
 		return ruledOut("the job has no cache files")
 	default:
-		return ruledOut("the cache's %s is little to copy for this job", human.Bytes(total(files)))
+		return ruledOut("the cache's %s is little to copy for this job", human.Bytes(cachedBytes(files)))
 	}
-	bytes, copyMS, workers := total(files), total(files)*copyByteMS, max(len(hostsOf(s.bySlowness)), 1)
+	bytes, copyMS, workers := cachedBytes(files), cachedBytes(files)*copyByteMS, max(len(hostsOf(s.bySlowness)), 1)
 	c.wastedMBMS = s.heldWhileCopying(copyMS)
 	for _, f := range filter(files, func(f cachedFile) bool { return f.bytes >= bytes/maxSubjects }) {
 		c.Subject.Files = append(c.Subject.Files, f.uri)

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"diag/analyzer/internal/stats"
 	"diag/internal/human"
 	"diag/job"
 )
@@ -67,7 +66,7 @@ func checkQueueWait(s *study) outcome {
 func (s *study) allowForCache(c *cause) {
 	const slowCopy = 5
 	files, _ := s.conf.cachedFiles()
-	if bytes := stats.Sum(files, func(f cachedFile) float64 { return f.bytes }); bytes >= largeCacheBytes {
+	if bytes := cachedBytes(files); bytes >= largeCacheBytes {
 		c.note("That includes copying %s of cached files.", human.Bytes(bytes))
 		if c.waitMS < slowCopy*bytes*copyByteMS {
 			c.Confidence = Possible

@@ -33,9 +33,9 @@ var regression = rule{
 	readsTasks: true,
 	optional:   true,
 	settings: []string{
-		"mapreduce.job.reduces", "mapreduce.job.reduce.slowstart.completedmaps", "mapreduce.task.io.sort.mb", "mapreduce.task.io.sort.factor",
-		"mapreduce.map.output.compress", "mapreduce.map.output.compress.codec", "mapreduce.output.fileoutputformat.compress",
-		"mapreduce.output.fileoutputformat.compress.codec", "mapreduce.fileoutputcommitter.algorithm.version",
+		reducesKey, slowStartKey, sortBufferKey, sortFactorKey,
+		compressKey, "mapreduce.map.output.compress.codec", "mapreduce.output.fileoutputformat.compress",
+		"mapreduce.output.fileoutputformat.compress.codec", commitAlgorithmKey,
 		"mapreduce.job.running.map.limit", "mapreduce.job.running.reduce.limit", "mapreduce.job.ubertask.enable",
 		"mapreduce.map.cpu.vcores", "mapreduce.reduce.cpu.vcores", "mapreduce.job.combine.class", "mapred.combiner.class",
 		"hive.exec.reducers.bytes.per.reducer", "hive.exec.reducers.max", "hive.vectorized.execution.enabled", "hive.cbo.enable",

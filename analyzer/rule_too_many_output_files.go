@@ -42,10 +42,10 @@ func checkTooManyOutputFiles(s *study) outcome {
 		return ruledOut("%s", out.describe())
 	}
 	c := &cause{Finding: Finding{Confidence: Likely}, lasting: true}
-	c.Summary = fmt.Sprintf("The output is in %s of about %s each", human.Plural(out.files, "file"), human.Bytes(out.bytes/out.files))
 	c.note("%s.", out.describe())
 	if out.counted {
 		c.Confidence = Confirmed
+		c.Summary = fmt.Sprintf("The output is in %s of about %s each", human.Plural(out.files, "file"), human.Bytes(out.bytes/out.files))
 	} else {
 		c.Summary = fmt.Sprintf("The output is in about %s of %s each", human.Plural(out.files, "file"), human.Bytes(out.bytes/out.files))
 		c.note("That number is estimated from their write operations.")

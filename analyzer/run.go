@@ -37,7 +37,8 @@ func RecordOf(j *job.Job, d Diagnosis) Record {
 
 func (s *study) run() job.Run {
 	j := s.job
-	r := job.Run{ID: j.ID, Queue: j.Queue, SubmitMS: j.SubmitMS, Hosts: int64(len(hostsOf(s.bySlowness))), Slots: s.mostAtOnce()}
+	r := job.Run{ID: j.ID, Queue: j.Queue, SubmitMS: j.SubmitMS, Hosts: int64(len(hostsOf(s.bySlowness)))}
+	r.Slots = mostAtOnce(s.bySlowness, func(t *sample) (float64, float64) { return t.beginMS, t.beginMS + t.ms })
 	if j.SubmitMS > 0 {
 		r.ElapsedMS, r.QueueMS = max(cmp.Or(j.FinishMS, j.AsOfMS)-j.SubmitMS, 0), max(s.masterStartMS()-j.SubmitMS, 0)
 	}
@@ -65,10 +66,11 @@ func (s *study) run() job.Run {
 	return r
 }
 
-func (s *study) mostAtOnce() int64 {
-	var starts, ends []float64
-	for _, t := range s.bySlowness {
-		starts, ends = append(starts, t.beginMS), append(ends, t.beginMS+t.ms)
+// mostAtOnce is how many of the tasks' spans overlap at most.
+func mostAtOnce(tasks []*sample, span func(*sample) (fromMS, toMS float64)) int64 {
+	starts, ends := make([]float64, len(tasks)), make([]float64, len(tasks))
+	for i, t := range tasks {
+		starts[i], ends[i] = span(t)
 	}
 	slices.Sort(starts)
 	slices.Sort(ends)

@@ -1,9 +1,7 @@
 package analyzer
 
 import (
-	"cmp"
 	"math"
-	"slices"
 
 	"diag/job"
 )
@@ -50,17 +48,7 @@ func (st *stage) countSlotsOfMaps() int {
 	if maps == nil {
 		return 0
 	}
-	type change struct{ atMS, by int64 }
-	changes := make([]change, 0, 2*len(maps.samples))
-	for _, t := range maps.samples {
-		changes = append(changes, change{t.attempt.StartMS, 1}, change{t.attempt.FinishMS, -1})
-	}
-	slices.SortFunc(changes, func(a, b change) int { return cmp.Or(cmp.Compare(a.atMS, b.atMS), cmp.Compare(a.by, b.by)) })
-	var running, most int64
-	for _, c := range changes {
-		running += c.by
-		most = max(most, running)
-	}
+	most := mostAtOnce(maps.samples, func(t *sample) (float64, float64) { return float64(t.attempt.StartMS), float64(t.attempt.FinishMS) })
 	return int(min(most, most*maps.memory().containerMB/st.memory().containerMB))
 }
 

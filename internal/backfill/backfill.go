@@ -84,8 +84,11 @@ func (o Options) process(f files, name string) error {
 			return err
 		}
 	}
-	line, err := o.diagnose(f, name)
-	if err != nil {
+	var line Line
+	if err := diagnose.Guarded(func() (err error) {
+		line, err = o.diagnose(f, name)
+		return err
+	}); err != nil {
 		return o.skip(f.ctx, name, err)
 	}
 	if known, err := o.known(f.ctx, line.evidence.ID); known || err != nil || f.ctx.Err() != nil || !o.Tally.claim(line.evidence.ID) {
@@ -96,11 +99,6 @@ func (o Options) process(f files, name string) error {
 }
 
 func (o Options) diagnose(f files, name string) (line Line, err error) {
-	defer func() {
-		if cause := recover(); cause != nil { // one odd file must not end a run of hours
-			err = fmt.Errorf("a fault in diag: %v", cause)
-		}
-	}()
 	j, err := collectors.ReadHistory(f.open, name)
 	if err != nil {
 		return line, err

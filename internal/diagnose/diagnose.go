@@ -129,3 +129,13 @@ func Compare(a, b *job.Job, options Options) analyzer.Comparison {
 	options.Mask(b)
 	return analyzer.Compare(a, b, options.RulesOff...)
 }
+
+// Guarded keeps one odd job from ending a run over many.
+func Guarded(do func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("a fault in diag: %v", cause)
+		}
+	}()
+	return do()
+}

@@ -25,8 +25,11 @@ type PastRun struct {
 
 // Runs returns the newest runs of a series before a key, or of all for 0. A state, if given, chooses among them.
 func (s *Store) Runs(ctx context.Context, series string, state job.State, before int64, limit int) ([]PastRun, error) {
+	if series == "" { // which the whole backlog has
+		return nil, nil
+	}
 	return rows(ctx, s.reader, func(r *PastRun) []any { return append(r.fields(), fromJSON{&r.Run}) },
-		"SELECT "+entryColumns+", run FROM jobs CROSS JOIN reports ON job = key WHERE series = ? AND series != '' AND ? IN ('', state) AND key < ? ORDER BY key DESC LIMIT ?",
+		"SELECT "+entryColumns+", run FROM jobs CROSS JOIN reports ON job = key WHERE series = ? AND ? IN ('', state) AND key < ? ORDER BY key DESC LIMIT ?",
 		series, state, cmp.Or(before, math.MaxInt64), limit)
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"diag/internal/diagnose"
 	"diag/internal/store"
 	"diag/job"
 )
@@ -83,7 +84,7 @@ func (c *Cluster) try(ctx context.Context, p store.Pending) error {
 		return err
 	}
 	var report store.Report
-	fault := guarded(func() (err error) {
+	fault := diagnose.Guarded(func() (err error) {
 		report, err = c.read(ctx, p, begun.Tries == maxTries && c.historyOutage() == nil)
 		return err
 	})

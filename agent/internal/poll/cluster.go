@@ -2,7 +2,6 @@
 package poll
 
 import (
-	"fmt"
 	"log/slog"
 	"sync"
 	"sync/atomic"
@@ -108,13 +107,3 @@ func (c *Cluster) Ran(task string, err error) {
 }
 
 func worded(err error) string { return mask.Secrets(err.Error()) }
-
-// guarded keeps one odd job from ending the agent.
-func guarded(do func() error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("a fault in diag: %v", cause)
-		}
-	}()
-	return do()
-}

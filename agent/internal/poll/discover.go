@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"diag/internal/diagnose"
 	"diag/internal/store"
 	"diag/job"
 )
@@ -55,7 +56,7 @@ func (c *Cluster) eachSource(do func(*source) error) error {
 	errs := make([]error, len(c.sources))
 	var asked sync.WaitGroup
 	for i, s := range c.sources {
-		asked.Go(func() { errs[i] = guarded(func() error { return do(s) }) })
+		asked.Go(func() { errs[i] = diagnose.Guarded(func() error { return do(s) }) })
 	}
 	asked.Wait()
 	return errors.Join(errs...)

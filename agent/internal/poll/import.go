@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"diag/internal/backfill"
+	"diag/internal/diagnose"
 	"diag/internal/store"
 )
 
@@ -48,7 +49,7 @@ func (c *Cluster) importFile(ctx context.Context, path string) error {
 	for line, err := range backfill.Lines(file) {
 		var report store.Report
 		if err == nil && line.Diagnosis != nil {
-			err = guarded(func() (err error) {
+			err = diagnose.Guarded(func() (err error) {
 				report, err = line.Report(c.Name, c.Judge)
 				return err
 			})

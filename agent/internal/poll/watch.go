@@ -85,7 +85,7 @@ func (c *Cluster) Watch(ctx context.Context) error {
 	var group errgroup.Group
 	group.SetLimit(watchers)
 	for _, w := range due {
-		group.Go(func() error { return guarded(func() error { return c.look(ctx, w) }) })
+		group.Go(func() error { return diagnose.Guarded(func() error { return c.look(ctx, w) }) })
 	}
 	return group.Wait()
 }

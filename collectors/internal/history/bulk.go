@@ -122,8 +122,14 @@ func (s Server) listStage(ctx context.Context, id string, st *bulkStage) (err er
 			return errPagesDiffer
 		}
 	}
+	if len(st.won) != st.planned || len(st.row) != st.planned {
+		return errPagesDiffer
+	}
+	if st.lost == 0 {
+		return nil
+	}
 	lost := 0
-	for _, ending := range []string{"FAILED", "KILLED"}[:2*min(st.lost, 1)] {
+	for _, ending := range []string{"FAILED", "KILLED"} {
 		attempts, err := s.attemptsPage(ctx, id, st.kind, ending)
 		if lost += len(attempts); err != nil {
 			return err
@@ -132,7 +138,7 @@ func (s Server) listStage(ctx context.Context, id string, st *bulkStage) (err er
 			st.retried[taskOf(a.ID)] = true
 		}
 	}
-	if len(st.won) != st.planned || len(st.row) != st.planned || lost != st.lost {
+	if lost != st.lost {
 		return errPagesDiffer
 	}
 	return nil
