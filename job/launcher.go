@@ -18,3 +18,6 @@ func LaunchedBy(launcherName, childName string) bool {
 	action, ok := strings.CutPrefix(launcherName, oozieLauncher)
 	return ok && childName == oozieAction+action
 }
+
+// IsAction reports whether a job still has the name that Oozie gives to a launcher's child.
+func IsAction(name string) bool { return strings.HasPrefix(name, oozieAction) }

@@ -53,4 +53,17 @@ func SQL(j *job.Job) {
 	if j.Query != nil || j.Conf == nil {
 		j.Name = ""
 	}
+	if j.Room != nil {
+		dropName(&j.Room.Own)
+		for i := range j.Room.Apps {
+			dropName(&j.Room.Apps[i])
+		}
+	}
+}
+
+// dropName spares the names that a workflow gave, since they tie a launcher to its children.
+func dropName(app *job.App) {
+	if !job.IsLauncher(app.Name) && !job.IsAction(app.Name) {
+		app.Name = ""
+	}
 }

@@ -86,3 +86,18 @@ func TestOnlyAnEmptyHotKeyIsSaved(t *testing.T) {
 		t.Errorf("got %+v", j.Logs)
 	}
 }
+
+func TestOmittedSQLLeavesNoQueryInTheNamesOfApplications(t *testing.T) {
+	const launcher, child = "oozie:launcher:T=hive:W=daily", "oozie:action:T=hive:W=daily"
+	room := &job.Room{
+		Own:  job.App{Name: "select a from t"},
+		Apps: []job.App{{Name: "select b from u"}, {Name: launcher}, {Name: child}},
+	}
+	mask.SQL(&job.Job{Room: room})
+	if room.Own.Name != "" || room.Apps[0].Name != "" {
+		t.Errorf("a query is left in %+v", room)
+	}
+	if room.Apps[1].Name != launcher || room.Apps[2].Name != child {
+		t.Errorf("a workflow's name is gone from %+v", room)
+	}
+}
