@@ -18,8 +18,13 @@ func Quantile[T any](items []T, rank float64, value func(T) float64) float64 {
 			values = append(values, v)
 		}
 	}
-	if len(values) == 0 {
+	switch {
+	case len(values) == 0:
 		return math.NaN()
+	case rank == 0:
+		return slices.Min(values)
+	case rank == 1:
+		return slices.Max(values)
 	}
 	slices.Sort(values)
 	return values[int(rank*float64(len(values)-1))]

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unique"
 
 	"diag/collectors/internal/mapreduce"
 	"diag/job"
@@ -24,6 +23,7 @@ type builder struct {
 	maps, reduces int
 	tasks         []job.Task
 	taskIndex     map[string]int
+	texts         map[string]string
 	// attempts and mostOfOneTask are counted against the limits.
 	attempts, mostOfOneTask int
 	damage                  []string
@@ -33,6 +33,7 @@ func newBuilder() *builder {
 	return &builder{
 		job:       job.Job{Engine: job.MapReduce, State: job.Incomplete},
 		taskIndex: map[string]int{},
+		texts:     map[string]string{},
 	}
 }
 
@@ -60,12 +61,12 @@ func (b *builder) add(e *event) error {
 		b.task(f.TaskID).State = mapreduce.State(f.Status)
 	case "MAP_ATTEMPT_STARTED", "REDUCE_ATTEMPT_STARTED":
 		a := b.attempt(f)
-		a.StartMS, a.Container, a.Locality = f.StartTime, strings.Clone(f.ContainerID), shared(f.Locality)
-		a.Host = cmp.Or(a.Host, shared(mapreduce.Host(f.TrackerName)))
+		a.StartMS, a.Container, a.Locality = f.StartTime, strings.Clone(f.ContainerID), b.shared(f.Locality)
+		a.Host = cmp.Or(a.Host, b.shared(mapreduce.Host(f.TrackerName)))
 	case "MAP_ATTEMPT_FINISHED", "REDUCE_ATTEMPT_FINISHED":
-		endAttempt(b.attempt(f), job.Succeeded, f)
+		b.endAttempt(b.attempt(f), job.Succeeded, f)
 	case "MAP_ATTEMPT_FAILED", "REDUCE_ATTEMPT_FAILED", "MAP_ATTEMPT_KILLED", "REDUCE_ATTEMPT_KILLED":
-		endAttempt(b.attempt(f), mapreduce.State(f.Status), f)
+		b.endAttempt(b.attempt(f), mapreduce.State(f.Status), f)
 	}
 	if max(len(b.tasks), b.attempts, len(j.Masters)) > maxAttempts || b.mostOfOneTask > maxAttemptsOfTask {
 		return fmt.Errorf("the job passes the limit of %d attempts, or of %d of one task", maxAttempts, maxAttemptsOfTask)
@@ -94,11 +95,11 @@ func (b *builder) attempt(f *body) *job.Attempt {
 	return &task.Attempts[i]
 }
 
-func endAttempt(a *job.Attempt, state job.State, f *body) {
+func (b *builder) endAttempt(a *job.Attempt, state job.State, f *body) {
 	a.State, a.FinishMS, a.FetchedMS = state, f.FinishTime, f.SortFinishTime
-	a.Diagnostics = shared(mapreduce.Diagnostics(f.Error))
+	a.Diagnostics = b.shared(mapreduce.Diagnostics(f.Error))
 	if host := mapreduce.Host(f.Hostname); host != "" {
-		a.Host, a.Port = shared(host), max(f.Port, 0)
+		a.Host, a.Port = b.shared(host), max(f.Port, 0)
 	}
 	if slices.ContainsFunc(f.ClockSplits, func(ms int64) bool { return ms > 0 }) {
 		a.SliceMS = slices.Clone(f.ClockSplits)
@@ -113,7 +114,14 @@ func endAttempt(a *job.Attempt, state job.State, f *body) {
 }
 
 // shared keeps one copy of text that thousands of attempts repeat.
-func shared(text string) string { return unique.Make(text).Value() }
+func (b *builder) shared(text string) string {
+	kept, ok := b.texts[text]
+	if !ok {
+		kept = strings.Clone(text)
+		b.texts[kept] = kept
+	}
+	return kept
+}
 
 func (b *builder) finish() *job.Job {
 	for i := range b.tasks {
