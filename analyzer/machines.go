@@ -91,11 +91,12 @@ func (m *machine) own(r reading) share {
 		if overlapMS <= 0 {
 			continue
 		}
+		measures := &cmp.Or(m.study.lenders[a], a).Measures
 		perMS := func(which job.Measure) float64 {
-			value, _ := a.Measures.Get(which)
+			value, _ := measures.Get(which)
 			return float64(value) / float64(a.FinishMS-a.StartMS) * float64(overlapMS) / float64(r.toMS-r.fromMS)
 		}
-		if _, measured := a.Measures.Get(job.CPUMS); measured {
+		if _, measured := measures.Get(job.CPUMS); measured {
 			own.cores += perMS(job.CPUMS)
 		} else {
 			own.cores += float64(overlapMS) / float64(r.toMS-r.fromMS)

@@ -156,7 +156,7 @@ func (p *profile) pair(stage *hiveplan.Stage) {
 
 // operatorRows is how many rows an operator passed on in one task.
 func (t *sample) operatorRows(op *operator) float64 {
-	for _, counted := range slices.Concat(t.attempt.OperatorRows, t.log().OperatorRows) {
+	for _, counted := range slices.Concat(t.counted.OperatorRows, t.log().OperatorRows) {
 		if counted.Name == op.name {
 			return float64(counted.Rows)
 		}

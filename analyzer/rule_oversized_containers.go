@@ -27,7 +27,8 @@ var oversizedContainers = wasteRule(Rule{
 	ID: "oversized-containers", Title: "Containers were far larger than their tasks",
 	Detects: "A stage whose hungriest task, with half as much again, fits in half of its container, freeing 1 GB or more.",
 	Method: "Every task's memory must be known, none may have failed for memory, and none may have been busy collecting " +
-		"garbage. The new size respects the scheduler's minimum and a virtual memory limit. Memory is sampled, so it is at most likely.",
+		"garbage. The new size respects the scheduler's minimum and a virtual memory limit. Memory is sampled, so it is at most likely, " +
+		"and only possible where a large job's tasks were sampled too.",
 	Remedy: "Ask for smaller containers, and lower the heap with them.",
 }, checkOversizedContainers, minAllocationKey, virtualCheckKey, virtualRatioKey)
 
@@ -67,6 +68,10 @@ func (st *stage) oversized(peakMB float64) *cause {
 	c.Summary = fmt.Sprintf("%ss asked for %s and used at most %s", capitalized(st.noun()), human.Bytes(m.containerMB<<20), human.Bytes(peakMB*(1<<20)))
 	c.note("%s held their containers for %s in all; a typical one used %s.", human.Plural(len(st.peers), st.noun()), human.Duration(heldMS),
 		human.Bytes(stats.Median(st.peers, measureOf(job.MemoryBytes))))
+	if st.sampled() {
+		c.Confidence = Possible
+		c.note("That is the peak of the slow tasks and a sample of the rest; the .jhist has every task's.")
+	}
 	caveat := "Memory is sampled every few seconds, and other input may need more."
 	if heapMB := int64(heapShare * float64(sizeMB)); m.heapMB == 0 || m.heapMB > heapMB {
 		caveat = fmt.Sprintf("Put -Xmx%dm in %s with it, or the heap can outgrow the container. %s", heapMB, m.optionsKey, caveat)

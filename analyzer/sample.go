@@ -32,6 +32,8 @@ type sample struct {
 	stage   *stage
 	task    *job.Task
 	attempt *job.Attempt
+	// counted is the attempt whose counters it has: its own, or a lender's.
+	counted *job.Attempt
 	// run is the task's index in the replay.
 	run     int
 	beginMS float64
@@ -45,12 +47,17 @@ func newSample(st *stage, task *job.Task, a *job.Attempt, run int) *sample {
 	t.ms = max(float64(a.FinishMS)-t.beginMS, 0)
 	// The end of the shuffle is by the worker's clock, so it is kept within what is possible.
 	t.computeMS = min(max(float64(a.FinishMS-a.FetchedMS), 0), t.ms)
-	t.rows, t.bytes, t.keys, t.cpuMS = t.measure(job.InputRows), t.measure(job.InputBytes), t.measure(job.InputKeys), t.measure(job.CPUMS)
+	t.count(a)
 	return t
 }
 
+func (t *sample) count(a *job.Attempt) {
+	t.counted = a
+	t.rows, t.bytes, t.keys, t.cpuMS = t.measure(job.InputRows), t.measure(job.InputBytes), t.measure(job.InputKeys), t.measure(job.CPUMS)
+}
+
 func (t *sample) measure(which job.Measure) float64 {
-	if value, ok := t.attempt.Measures.Get(which); ok {
+	if value, ok := t.counted.Measures.Get(which); ok {
 		return float64(value)
 	}
 	return math.NaN()

@@ -67,6 +67,7 @@ func newStage(s *study, index int) (*stage, replay.Stage) {
 	}
 	st.bySlowness = slices.SortedStableFunc(slices.Values(st.samples), slowestFirst)
 	st.slotsOfMaps = st.countSlotsOfMaps()
+	st.lendCounters()
 	st.measureTypical()
 	for _, t := range st.samples {
 		t.compare()

@@ -40,12 +40,14 @@ type study struct {
 	paces     map[string]*hostRecord
 	machines  map[string]*machine
 	lostHosts map[string]bool
+	// lenders has the attempt whose counters stand for those of an unread one.
+	lenders map[*job.Attempt]*job.Attempt
 	// hive is nil unless Hive started the job.
 	hive *hiveStudy
 }
 
 func newStudy(j *job.Job) *study {
-	s := &study{job: j, conf: j.Conf}
+	s := &study{job: j, conf: j.Conf, lenders: map[*job.Attempt]*job.Attempt{}}
 	var runs []replay.Stage
 	for i := range j.Stages {
 		st, stageRuns := newStage(s, i)

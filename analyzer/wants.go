@@ -21,6 +21,8 @@ const maxSampledMS = 24 * 3600_000
 type Wants struct {
 	// Suspects and Peers are tasks of a running job whose attempts matter: those that stand out, and others to set them against.
 	Suspects, Peers []string
+	// Counters are the unread attempts of a finished job whose counters matter. The other wants are sound once there are none.
+	Counters []string
 	// Children are the jobs that a launcher started, as far as the logs at hand say.
 	Children []string
 	// Logs are the containers whose logs matter, the most telling first.
@@ -33,7 +35,7 @@ type Wants struct {
 // Wanted says what else to fetch for the job, so that collectors never decide which task is suspect.
 func Wanted(j *job.Job) Wants {
 	s := newStudy(j)
-	var w Wants
+	w := Wants{Counters: s.wantedCounters()}
 	w.Suspects, w.Peers = s.wantedTasks()
 	w.Suspects = distinct(append(w.Suspects, unplacedMaps(j)...))
 	add := func(place job.Place) {

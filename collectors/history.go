@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync/atomic"
+	"slices"
 
 	"diag/collectors/internal/history"
 	"diag/collectors/internal/jhist"
@@ -51,21 +51,47 @@ func (c *Client) historyFile(ctx context.Context, id, confURI string) (*job.Job,
 	return j, nil
 }
 
-// addTasks reads all tasks or none, because a verdict on some of them could be wrong.
 func (c *Client) addTasks(ctx context.Context, j *job.Job, summary history.Summary) {
 	err := errors.New("it does not load jobs this large (mapreduce.jobhistory.loadedjob.tasks.max); give diag the .jhist")
 	if !summary.Unparsed() {
 		j.Masters, _ = c.history.Masters(ctx, j.ID) // the ResourceManager's stand in
-		var done atomic.Int64
-		j.Stages, err = c.history.Stages(ctx, summary, c.cluster.Concurrency, func(total int) {
-			if c.cluster.Progress != nil {
-				c.cluster.Progress(int(done.Add(1)), total)
-			}
-		})
+		j.Stages, err = c.history.Stages(ctx, summary, c.pace())
 	}
+	c.noteTasks(j, "", err)
+}
+
+// AddCounters reads the counters of those Unread attempts whose ids are given, at one request each.
+func (c *Client) AddCounters(ctx context.Context, j *job.Job, ids []string) {
+	var attempts []*job.Attempt
+	wanted, total, unread, detail := slices.Sorted(slices.Values(ids)), 0, 0, ""
+	for a := range j.Attempts {
+		total++
+		if _, found := slices.BinarySearch(wanted, a.ID); found && a.Unread {
+			attempts = append(attempts, a)
+		} else if a.Unread {
+			unread++
+		}
+	}
+	if len(attempts) == 0 {
+		return
+	}
+	if unread > 0 {
+		detail = fmt.Sprintf(": the times of %d attempts, and the counters of %d, which are the slow ones and a sample. "+
+			"Totals and ranges are estimated from those", total, total-unread)
+	}
+	c.noteTasks(j, detail, c.history.Measure(ctx, j.ID, attempts, c.pace()))
+}
+
+func (c *Client) pace() history.Pace {
+	return history.Pace{Concurrency: c.cluster.Concurrency, Progress: c.cluster.Progress}
+}
+
+// noteTasks keeps no task after an error, because a verdict on those that happened to arrive could be wrong.
+func (c *Client) noteTasks(j *job.Job, detail string, err error) {
 	if err != nil {
+		j.Stages = nil
 		j.Note(job.SourceHistoryServer, job.SourcePartial, "no tasks: "+err.Error())
 	} else {
-		j.Note(job.SourceHistoryServer, job.SourceRead, c.history.Address())
+		j.Note(job.SourceHistoryServer, job.SourceRead, c.history.Address()+detail)
 	}
 }

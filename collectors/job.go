@@ -22,7 +22,8 @@ const (
 	handOverPause = time.Second
 )
 
-// Job returns what the cluster knows of a job, without logs; a running job's tasks are only outlined. When only a part can
+// Job returns what the cluster knows of a job, without logs. A running job's tasks are only outlined, and a large one's
+// attempts may be Unread; AddTasks and AddCounters read those. When only a part can
 // be had, the job's sources say what is missing and why.
 func (c *Client) Job(ctx context.Context, id string) (*job.Job, error) {
 	id, err := job.ParseID(id)

@@ -46,7 +46,7 @@ func attemptToV1(a Attempt) attemptV1 {
 	return attemptV1{
 		ID: a.ID, placeV1: placeV1(a.Place), State: a.State, Diagnostics: a.Diagnostics, StartMS: a.StartMS,
 		FinishMS: a.FinishMS, FetchedMS: a.FetchedMS, Locality: a.Locality, Measures: measures, SliceMS: a.SliceMS,
-		OperatorRows: each(a.OperatorRows, rowsToV1), Progress: a.Progress, StillMS: a.StillMS,
+		OperatorRows: each(a.OperatorRows, rowsToV1), Progress: a.Progress, StillMS: a.StillMS, Unread: a.Unread,
 	}
 }
 
@@ -60,7 +60,7 @@ func (a attemptV1) model() Attempt {
 	return Attempt{
 		ID: a.ID, Place: Place(a.placeV1), State: a.State, Diagnostics: a.Diagnostics, StartMS: a.StartMS,
 		FinishMS: a.FinishMS, FetchedMS: a.FetchedMS, Locality: a.Locality, Measures: measures, SliceMS: a.SliceMS,
-		OperatorRows: each(a.OperatorRows, operatorRowsV1.model), Progress: a.Progress, StillMS: a.StillMS,
+		OperatorRows: each(a.OperatorRows, operatorRowsV1.model), Progress: a.Progress, StillMS: a.StillMS, Unread: a.Unread,
 	}
 }
 

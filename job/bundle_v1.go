@@ -63,6 +63,7 @@ type attemptV1 struct {
 	FetchedMS    int64            `json:"fetched_ms,omitzero"`
 	Locality     string           `json:"locality,omitzero"`
 	Measures     map[string]int64 `json:"measures,omitempty"`
+	Unread       bool             `json:"unread,omitzero"`
 	SliceMS      []int64          `json:"slice_ms,omitzero"`
 	OperatorRows []operatorRowsV1 `json:"operator_rows,omitzero"`
 	Progress     float64          `json:"progress,omitzero"`

@@ -106,6 +106,8 @@ type Attempt struct {
 	// Locality is NODE_LOCAL, RACK_LOCAL, OFF_SWITCH or empty.
 	Locality string
 	Measures Measures
+	// Unread says that its counters were not asked for, as for most tasks of a large job that is read without its history file.
+	Unread bool
 	// SliceMS is the time spent in each equal step of progress. The first includes start-up.
 	SliceMS []int64
 	// OperatorRows is counted from Hive 3 on.

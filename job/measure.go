@@ -32,8 +32,7 @@ const (
 	FailedFetches
 	// CreatedFiles is counted only by Hive.
 	CreatedFiles
-	// These four add up all file systems but the worker's own disk.
-	ReadOps
+	// These three add up all file systems but the worker's own disk.
 	WriteOps
 	ReadBytes
 	WrittenBytes

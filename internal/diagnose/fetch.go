@@ -91,6 +91,10 @@ func deepen(ctx context.Context, client *collectors.Client, j, earlier *job.Job)
 		client.AddRoom(ctx, j)
 	}
 	wants := analyzer.Wanted(j)
+	if len(wants.Counters) > 0 {
+		client.AddCounters(ctx, j, wants.Counters)
+		wants = analyzer.Wanted(j)
+	}
 	var hosts []job.Source
 	var asked sync.WaitGroup
 	if len(wants.Hosts) > 0 {

@@ -3,12 +3,101 @@ package history
 import (
 	"bytes"
 	"context"
+	"errors"
+	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 
 	"diag/collectors/internal/mapreduce"
 	"diag/job"
 )
+
+// minPagedTasks is the least for which the pages and their check save requests worth having.
+const minPagedTasks = 40
+
+var errPagesDiffer = errors.New("the history server's pages do not agree with its REST API")
+
+// pagedStage is what the job's summary says that a stage's pages must hold.
+type pagedStage struct {
+	kind string
+	// planned counts its tasks, and lost its attempts that failed or were killed.
+	planned, lost int
+}
+
+func (s Summary) stages() []pagedStage {
+	return []pagedStage{
+		{"m", int(s.MapsTotal), int(s.FailedMapAttempts + s.KilledMapAttempts)},
+		{"r", int(s.ReducesTotal), int(s.FailedReduceAttempts + s.KilledReduceAttempts)},
+	}
+}
+
+func taskOf(attempt string) string {
+	return "task" + strings.TrimPrefix(attempt[:max(strings.LastIndexByte(attempt, '_'), 0)], "attempt")
+}
+
+// pagedTasks returns a stage of a job that succeeded from the server's web pages, which unlike REST's list name the hosts.
+// The attempts are Unread, and retried tasks have none. The pages are no API and differ by version, so their rows are
+// counted and one is checked against REST.
+func (s Server) pagedTasks(ctx context.Context, id string, st pagedStage) ([]job.Task, error) {
+	if st.planned == 0 {
+		return nil, nil
+	}
+	won, err := s.attemptsPage(ctx, id, st.kind, "SUCCESSFUL")
+	if err != nil {
+		return nil, err
+	}
+	retried, err := s.retriedTasks(ctx, id, st)
+	if err != nil {
+		return nil, err
+	}
+	tasks, seen := make([]job.Task, len(won)), make(map[string]bool, len(won))
+	for i, a := range won {
+		if !a.Ran() || a.Host == "" || !pathID.MatchString(a.ID) {
+			return nil, errPagesDiffer
+		}
+		tasks[i] = job.Task{ID: taskOf(a.ID), State: job.Succeeded}
+		if seen[tasks[i].ID] = true; !retried[tasks[i].ID] {
+			tasks[i].Attempts = won[i : i+1 : i+1]
+		}
+	}
+	if len(won) != st.planned || len(seen) != st.planned {
+		return nil, errPagesDiffer
+	}
+	return tasks, s.checkRow(ctx, id, won[0])
+}
+
+func (s Server) retriedTasks(ctx context.Context, id string, st pagedStage) (map[string]bool, error) {
+	retried, lost := map[string]bool{}, 0
+	if st.lost == 0 {
+		return retried, nil
+	}
+	for _, ending := range []string{"FAILED", "KILLED"} {
+		attempts, err := s.attemptsPage(ctx, id, st.kind, ending)
+		if lost += len(attempts); err != nil {
+			return nil, err
+		}
+		for _, a := range attempts {
+			retried[taskOf(a.ID)] = true
+		}
+	}
+	if lost != st.lost {
+		return nil, errPagesDiffer
+	}
+	return retried, nil
+}
+
+func (s Server) checkRow(ctx context.Context, id string, row job.Attempt) error {
+	attempts, err := s.Attempts(ctx, id, taskOf(row.ID))
+	row.Port, row.Unread = 0, false
+	if err == nil && !slices.ContainsFunc(attempts, func(a job.Attempt) bool {
+		a.Diagnostics, a.Measures, a.OperatorRows = "", job.Measures{}, nil
+		return reflect.DeepEqual(a, row)
+	}) {
+		return errPagesDiffer
+	}
+	return err
+}
 
 // attemptsPage returns the attempts of one kind of task, m or r, that ended one way. Their times are only sound for those
 // that succeeded.
@@ -22,7 +111,7 @@ func (s Server) attemptsPage(ctx context.Context, id, kind, ending string) (atte
 		link, rest, _ := strings.Cut(rest, `'>logs</a>","`)
 		first, _, _ = strings.Cut(first, `","`)
 		first = strings.TrimSuffix(first, "</a>") // Hadoop 3 makes a link of it
-		a := job.Attempt{ID: strings.Clone(first[max(strings.Index(first, "attempt_"), 0):]), State: job.Succeeded}
+		a := job.Attempt{ID: strings.Clone(first[max(strings.Index(first, "attempt_"), 0):]), State: job.Succeeded, Unread: true}
 		if steps := strings.Split(link, "/"); len(steps) >= 4 {
 			a.Place = mapreduce.Place(strings.Clone(steps[len(steps)-4]), strings.Clone(steps[len(steps)-3]))
 		}
@@ -38,18 +127,4 @@ func (s Server) attemptsPage(ctx context.Context, id, kind, ending string) (atte
 		attempts = append(attempts, a)
 	})
 	return attempts, err
-}
-
-// counterPage tells of every task's value of one counter. Where a task lacks it, that is 0.
-func (s Server) counterPage(ctx context.Context, id string, c counterName, each func(task []byte, value int64)) error {
-	return s.Lines(ctx, "/jobhistory/singlejobcounter/"+id+"/"+c.group+"/"+c.name, func(line []byte) {
-		_, cell, ok := bytes.Cut(line, []byte(`<br title="`))
-		if ok {
-			text, cell, _ := bytes.Cut(cell, []byte(`"`))
-			_, cell, _ = bytes.Cut(cell, []byte("/singletaskcounter/"))
-			task, _, _ := bytes.Cut(cell, []byte("/"))
-			value, _ := strconv.ParseInt(string(text), 10, 64) // the caller checks the sum
-			each(task, value)
-		}
-	})
 }

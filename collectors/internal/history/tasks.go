@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
@@ -18,44 +19,72 @@ import (
 // pathID is what an id must look like to become part of a request's path.
 var pathID = regexp.MustCompile(`^\w+$`)
 
-// Stages returns every task and attempt of the job. It calls progress, from any goroutine, after each task that takes two
-// requests or more of its own.
-func (s Server) Stages(ctx context.Context, summary Summary, concurrency int, progress func(total int)) ([]job.Stage, error) {
+// Stages returns every task and attempt of the job. Most attempts of a large one are Unread.
+func (s Server) Stages(ctx context.Context, summary Summary, pace Pace) ([]job.Stage, error) {
 	tasks, err := s.allTasks(ctx, summary)
 	if err != nil {
 		return nil, err
 	}
-	var unread []*job.Task
+	var bare []*job.Task
 	for i := range tasks {
 		if tasks[i].Attempts == nil {
-			unread = append(unread, &tasks[i])
+			bare = append(bare, &tasks[i])
 		}
 	}
-	group, reading := errgroup.WithContext(ctx)
-	group.SetLimit(concurrency)
-	for _, task := range unread {
-		if reading.Err() != nil {
-			break
-		}
-		group.Go(func() (err error) {
-			defer progress(len(unread))
-			task.Attempts, err = s.Attempts(reading, summary.ID, task.ID)
-			*task = asRecorded(*task)
-			return err
-		})
-	}
-	if err := cmp.Or(group.Wait(), ctx.Err()); err != nil {
+	if err := pace.each(ctx, len(bare), func(ctx context.Context, i int) (err error) {
+		bare[i].Attempts, err = s.Attempts(ctx, summary.ID, bare[i].ID)
+		*bare[i] = asRecorded(*bare[i])
+		return err
+	}); err != nil {
 		return nil, err
 	}
 	return mapreduce.Stages(int(summary.MapsTotal), int(summary.ReducesTotal), tasks), nil
 }
 
-// allTasks has the attempts too, of as many tasks as can be read in bulk.
+// Measure reads the counters of Unread attempts, at one request each.
+func (s Server) Measure(ctx context.Context, id string, attempts []*job.Attempt, pace Pace) error {
+	return pace.each(ctx, len(attempts), func(ctx context.Context, i int) error {
+		attempts[i].Unread = false
+		return s.measure(ctx, id, attempts[i])
+	})
+}
+
+// Pace is how tasks are read one by one.
+type Pace struct {
+	Concurrency int
+	// Progress may be nil, and is called from any goroutine.
+	Progress func(done, total int)
+}
+
+func (p Pace) each(ctx context.Context, count int, read func(context.Context, int) error) error {
+	var done atomic.Int64
+	group, reading := errgroup.WithContext(ctx)
+	group.SetLimit(p.Concurrency)
+	for i := 0; i < count && reading.Err() == nil; i++ {
+		group.Go(func() error {
+			err := read(reading, i)
+			if p.Progress != nil {
+				p.Progress(int(done.Add(1)), count)
+			}
+			return err
+		})
+	}
+	return cmp.Or(group.Wait(), ctx.Err())
+}
+
+// allTasks has the attempts too, where the server's pages give them.
 func (s Server) allTasks(ctx context.Context, summary Summary) ([]job.Task, error) {
-	least := max(minBulkTasks, int(minBulkShare*float64(summary.MapsTotal+summary.ReducesTotal)))
-	if mapreduce.State(summary.State) == job.Succeeded && int(max(summary.MapsTotal, summary.ReducesTotal)) >= least {
-		if tasks, err := s.bulk(ctx, summary, least); err == nil {
-			return tasks, nil
+	if mapreduce.State(summary.State) == job.Succeeded && summary.MapsTotal+summary.ReducesTotal >= minPagedTasks {
+		var paged [2][]job.Task
+		group, paging := errgroup.WithContext(ctx)
+		for i, st := range summary.stages() {
+			group.Go(func() (err error) {
+				paged[i], err = s.pagedTasks(paging, summary.ID, st)
+				return err
+			})
+		}
+		if group.Wait() == nil {
+			return slices.Concat(paged[:]...), nil
 		}
 	}
 	listed, err := s.tasks(ctx, summary.ID)
@@ -120,7 +149,7 @@ func (s Server) Attempts(ctx context.Context, id, task string) ([]job.Attempt, e
 		if a.Host == "" {
 			a.Place = job.Place{} // the server invents a container for an attempt that never got one
 		} else if pathID.MatchString(a.ID) {
-			if err := s.measure(ctx, path+"/"+a.ID, &a); err != nil {
+			if err := s.measure(ctx, id, &a); err != nil {
 				return nil, err
 			}
 		}
@@ -129,23 +158,26 @@ func (s Server) Attempts(ctx context.Context, id, task string) ([]job.Attempt, e
 	return attempts, nil
 }
 
-func (s Server) measure(ctx context.Context, path string, a *job.Attempt) error {
-	var counters mapreduce.Counters
-	err := s.counters(ctx, path, counters.Add)
+func (s Server) measure(ctx context.Context, id string, a *job.Attempt) error {
+	var reply struct {
+		TaskAttemptCounterGroup transport.List[struct {
+			CounterGroupName string
+			Counter          transport.List[struct {
+				Name  string
+				Value transport.Int
+			}]
+		}]
+	}
+	err := s.read(ctx, "/"+id+"/tasks/"+taskOf(a.ID)+"/attempts/"+a.ID+"/counters", nil, "jobTaskAttemptCounters", &reply)
 	if a.State != job.Succeeded && (transport.Is(err, transport.NotFound) || transport.Is(err, transport.Broken)) {
 		return nil // an attempt that died early has no counters, and some versions answer that with an error
 	}
-	counters.Apply(a)
-	return err
-}
-
-func (s Server) counters(ctx context.Context, attemptPath string, each func(group, name string, value int64)) error {
-	var reply struct{ TaskAttemptCounterGroup counterGroups }
-	err := s.read(ctx, attemptPath+"/counters", nil, "jobTaskAttemptCounters", &reply)
+	var counters mapreduce.Counters
 	for _, group := range reply.TaskAttemptCounterGroup {
 		for _, counter := range group.Counter {
-			each(group.CounterGroupName, counter.Name, int64(counter.Value))
+			counters.Add(group.CounterGroupName, counter.Name, int64(counter.Value))
 		}
 	}
+	counters.Apply(a)
 	return err
 }

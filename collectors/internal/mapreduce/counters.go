@@ -82,8 +82,6 @@ func (c *Counters) addFileSystem(name string, value int64) {
 	case name == "FILE_BYTES_WRITTEN":
 		c.measures.Set(job.LocalWrittenBytes, value)
 	case scheme == "FILE": // the worker's own disk: spills, not input or output
-	case what == "READ_OPS":
-		add(&c.measures, job.ReadOps, value)
 	case what == "WRITE_OPS":
 		add(&c.measures, job.WriteOps, value)
 	case what == "BYTES_READ":

@@ -22,7 +22,7 @@ func TestCountersOfEveryFileSystem(t *testing.T) {
 	c.Apply(&a)
 	for which, want := range map[job.Measure]int64{
 		job.ReadBytes: 110, job.ObjectReadBytes: 100, job.WrittenBytes: 1000, job.ObjectWrittenBytes: 1000, job.LocalWrittenBytes: 2,
-		job.ReadOps: 8, job.WriteOps: 7, job.MemoryBytes: 900,
+		job.WriteOps: 7, job.MemoryBytes: 900,
 	} {
 		if got, _ := a.Measures.Get(which); got != want {
 			t.Errorf("measure %d is %d, want %d", which, got, want)

@@ -1,11 +1,11 @@
 package history
 
 import (
+	"errors"
 	"maps"
 	"path/filepath"
 	"reflect"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -21,20 +21,28 @@ func serverAt(t *testing.T, url string) Server {
 	return Server{Service: client.Service("the history server", "--jhs", []string{url})}
 }
 
-// compareWithREST returns how many tasks were read in bulk, and how many were left.
+func paged(t *testing.T, s Server, id string) (tasks []job.Task, err error) {
+	for _, st := range testkit.Must(s.Summary(t.Context(), id)).stages() {
+		stage, stageErr := s.pagedTasks(t.Context(), id, st)
+		tasks, err = append(tasks, stage...), errors.Join(err, stageErr)
+	}
+	return tasks, err
+}
+
+// compareWithREST returns how many tasks the pages gave, and how many they left.
 func compareWithREST(t *testing.T, s Server, id string) (read, left int) {
-	tasks := testkit.Must(s.bulk(t.Context(), testkit.Must(s.Summary(t.Context(), id)), 1))
-	for _, task := range tasks {
+	for _, task := range testkit.Must(paged(t, s, id)) {
 		want := testkit.Must(s.Attempts(t.Context(), id, task.ID))
 		if task.Attempts == nil && len(want) > 1 {
 			left++
 			continue
 		}
-		got := slices.Clone(task.Attempts)
-		if read++; len(got) == 1 && got[0].Port > 0 {
-			got[0].Port = 0 // which REST lacks
+		got := task.Attempts
+		if err := s.Measure(t.Context(), id, []*job.Attempt{&got[0]}, Pace{Concurrency: 1}); err != nil {
+			t.Fatal(err)
 		}
-		if !reflect.DeepEqual(got, want) {
+		got[0].Port = 0 // which REST lacks
+		if read++; !reflect.DeepEqual(got, want) {
 			t.Errorf("the pages have %+v, and REST %+v", got, want)
 		}
 	}
@@ -51,7 +59,7 @@ func TestThePagesGiveWhatRESTGives(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			replies, id := recorded(t, name)
 			if read, left := compareWithREST(t, serverAt(t, testkit.Serve(t, replies)), id); read < 3 || (left > 0) != retried {
-				t.Errorf("%d tasks were read in bulk, and %d left", read, left)
+				t.Errorf("%d tasks were read from pages, and %d left", read, left)
 			}
 		})
 	}
@@ -64,8 +72,7 @@ func TestPagesOfAnotherFormAreRefused(t *testing.T) {
 		"no links":           {"r/SUCCESSFUL", `logslink`, `link`},
 		"a missing row":      {"m/SUCCESSFUL", `\["2.*`, ``},
 		"no failed attempts": {"m/FAILED", `\[".*`, ``},
-		"rounded values":     {"CPU_MILLISECONDS", `title="(\d)\d+`, `title="$1`},
-		"a login page":       {"MAP_INPUT_RECORDS", `(?s).*`, `<html>Sign in</html>`},
+		"a login page":       {"m/SUCCESSFUL", `(?s).*`, `<html>Sign in</html>`},
 	} {
 		changed := maps.Clone(replies)
 		for path, body := range changed {
@@ -74,7 +81,7 @@ func TestPagesOfAnotherFormAreRefused(t *testing.T) {
 			}
 		}
 		s := serverAt(t, testkit.Serve(t, changed))
-		if tasks, err := s.bulk(t.Context(), testkit.Must(s.Summary(t.Context(), id)), 1); err == nil {
+		if tasks, err := paged(t, s, id); err == nil {
 			t.Errorf("with %s it read %+v", name, tasks)
 		}
 	}
@@ -84,8 +91,8 @@ func TestWithoutPagesEveryTaskIsAskedFor(t *testing.T) {
 	r := testkit.Own(t, "h2-retries")
 	s := serverAt(t, testkit.Serve(t, r.Replies()))
 	summary := testkit.Must(s.Summary(t.Context(), r.JobID))
-	summary.MapsTotal = minBulkTasks
-	stages := testkit.Must(s.Stages(t.Context(), summary, 2, func(int) {}))
+	summary.MapsTotal = minPagedTasks
+	stages := testkit.Must(s.Stages(t.Context(), summary, Pace{Concurrency: 2}))
 	if tasks := stages[0].Tasks; len(tasks) != 3 || len(tasks[1].Attempts) != 4 || tasks[1].State != job.Succeeded {
 		t.Errorf("the maps are %+v", tasks)
 	}
