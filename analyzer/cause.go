@@ -27,6 +27,8 @@ type cause struct {
 	blocking bool
 	// lasting marks a cause that is worth knowing even if it cost no time, and is then waste.
 	lasting bool
+	// uncured is the share of its cost that the fix leaves.
+	uncured float64
 	// wastedMBMS is the memory that the fix frees, times how long. It is reported for waste.
 	wastedMBMS float64
 	// granted is what the ledger left of the claims.
@@ -39,7 +41,7 @@ type claim struct {
 	fromMS, toMS float64
 	// pieces, if set, says that the fix spreads the time over that many tasks rather than removing it.
 	pieces int
-	// fused says that the fix joins the task to another.
+	// fused says that the fix joins the task, or its pieces, to others.
 	fused bool
 }
 

@@ -110,8 +110,17 @@ func (s *study) explainFailures(rule string, describe func(*cause, failure)) out
 	}
 	// A job can fail in a thousand slightly different ways; the first few say enough.
 	const maxKinds = 3
-	kind := func(f failure) string { return f.stage.Name + f.trace.class + f.trace.frame }
-	own := slices.DeleteFunc(slices.Clone(s.failures), func(f failure) bool { return f.rule != rule })
+	own := filter(s.failures, func(f failure) bool { return f.rule == rule })
+	// Only a few logs are read, so a failure with no frame goes with the first of its class that has one.
+	frames := map[string]string{}
+	for _, f := range own {
+		class := f.stage.Name + f.trace.class
+		frames[class] = cmp.Or(frames[class], f.trace.frame)
+	}
+	kind := func(f failure) string {
+		class := f.stage.Name + f.trace.class
+		return class + cmp.Or(f.trace.frame, frames[class])
+	}
 	result := ruledOut("the failed attempts ended in another way")
 	for _, first := range firstOfEach(own, maxKinds, kind) {
 		alike := slices.DeleteFunc(slices.Clone(own), func(f failure) bool { return kind(f) != kind(first) })

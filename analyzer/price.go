@@ -28,11 +28,21 @@ func (s *study) price(causes []*cause) (kept []*cause, unexplainedMS *int64) {
 		}
 		switch {
 		case least == nil:
+			discount(kept)
 			return kept, s.unexplained(book, kept)
 		case least.lasting:
 			least.Kind = Waste
 		default:
 			causes = slices.DeleteFunc(causes, func(c *cause) bool { return c == least })
+		}
+	}
+}
+
+// discount comes last, since a cause is reported for what it cost, even where its fix wins back only a part.
+func discount(causes []*cause) {
+	for _, c := range filter(causes, func(c *cause) bool { return c.SavingMS != nil }) {
+		for _, ms := range []*int64{c.SavingMS, c.SavingAloneMS} {
+			*ms -= int64(c.uncured * float64(*ms))
 		}
 	}
 }

@@ -18,6 +18,8 @@ const (
 	// rewriteRowMS and rewriteByteMS are a merge's plain pace: a million rows or 50 MB a second.
 	rewriteRowMS  = 0.001
 	rewriteByteMS = 0.00002
+	// deflateByteMS is what zlib adds to that, at 15 MB a second. Snappy and LZ4 add little.
+	deflateByteMS = 0.00007
 	// minSpillBytes dwarfs the job's own files, which count as written to the disk too.
 	minSpillBytes = 16 << 20
 )
@@ -31,7 +33,7 @@ var excessSpill = rule{
 		Remedy: "Size the sort buffer for a map's output or, where that is too large, merge all spills in one round.",
 	},
 	readsTasks: true,
-	settings:   []string{sortBufferKey, sortFactorKey, spillShareKey},
+	settings:   []string{sortBufferKey, sortFactorKey, spillShareKey, compressKey, codecKey},
 	check:      checkExcessSpill,
 }
 
@@ -69,7 +71,11 @@ func (t *sample) mergeMS(remaining float64) float64 {
 	const slowestMerge = 10
 	passes := t.passes()
 	rows, extra := t.measure(job.SpilledRows)/passes, max(passes-remaining, 0)
-	plainMS := extra * (rows*rewriteRowMS + rows/max(t.measure(job.SortedRows), 1)*or(t.measure(job.OutputBytes), 0)*rewriteByteMS)
+	byteMS := rewriteByteMS
+	if t.stage.study.conf.deflatesMapOutput() {
+		byteMS += deflateByteMS
+	}
+	plainMS := extra * (rows*rewriteRowMS + rows/max(t.measure(job.SortedRows), 1)*or(t.measure(job.OutputBytes), 0)*byteMS)
 	return or(min(t.lastThirdMS()*extra/passes, slowestMerge*plainMS), min(plainMS, t.ms/2))
 }
 

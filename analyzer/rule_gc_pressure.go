@@ -12,6 +12,8 @@ const (
 	// A task with heap to spare collects for up to plainGCShare of its time, and one under pressure for pressedGCShare.
 	plainGCShare   = 0.05
 	pressedGCShare = 0.2
+	// uncuredGCShare is what twice the heap leaves: it collects half as often, and still copies the young objects that live.
+	uncuredGCShare = 0.5
 	// minGCMS is more than a JVM spends on growing its heap at the start.
 	minGCMS = 3000
 	// fullHeapShare allows for the survivor space, which the JVM leaves out of the heap that it reports.
@@ -23,7 +25,8 @@ var gcPressure = rule{
 		ID: "gc-pressure", Kind: Slowness, Title: "Tasks spent their time collecting garbage",
 		Detects: "Tasks whose JVM collected garbage for a fifth of their time or more.",
 		Method: "The collector's time counts only as far as the task's CPU time bears it out, since a swapping or starved " +
-			"host stretches it too. The heap's size against its limit tells a full heap from one that the JVM never grew.",
+			"host stretches it too. The heap's size against its limit tells a full heap from one that the JVM never grew. " +
+			"The saving is half of the time lost, since a larger heap makes collections rarer and does not end them.",
 		Remedy: "Raise a full heap, with a container to match. Otherwise start the JVM with its whole heap and allocate less for each row.",
 	},
 	readsTasks: true,
@@ -68,7 +71,7 @@ func (t *sample) gcPressed() bool {
 
 func gcCause(pressed []*sample) *cause {
 	worst, st := pressed[0], pressed[0].stage
-	c := &cause{Finding: Finding{Confidence: Likely}}
+	c := &cause{Finding: Finding{Confidence: Likely}, uncured: uncuredGCShare}
 	c.about(pressed)
 	for _, t := range pressed {
 		c.claims = append(c.claims, t.lastOfWork((t.gcShare()-plainGCShare)*t.ms))

@@ -34,7 +34,9 @@ func checkReduceSkew(s *study) outcome {
 	c.about(heavy)
 	pieces := func(t *sample) int { return min(st.pieces(t.load), len(st.samples)) }
 	for _, t := range heavy {
-		c.claims = append(c.claims, t.spread(pieces(t)))
+		shared := t.spread(pieces(t))
+		shared.fused = true // the other reducers take the rows, and no task is added
+		c.claims = append(c.claims, shared)
 	}
 	c.note("%s", worst.againstTypical())
 	totalRows := stats.Sum(st.samples, func(t *sample) float64 { return t.rows })

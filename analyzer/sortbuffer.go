@@ -2,6 +2,7 @@ package analyzer
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -12,6 +13,7 @@ const (
 	sortBufferKey = "mapreduce.task.io.sort.mb"
 	sortFactorKey = "mapreduce.task.io.sort.factor"
 	spillShareKey = "mapreduce.map.sort.spill.percent"
+	codecKey      = "mapreduce.map.output.compress.codec"
 
 	defaultSortBufferMB = 100
 	defaultSortFactor   = 10
@@ -39,6 +41,12 @@ func (s *study) sorts() bool {
 }
 
 func (c settings) sortBufferMB() int64 { return c.number(sortBufferKey, defaultSortBufferMB) }
+
+// deflatesMapOutput reports whether spills are compressed with zlib, which is Hadoop's default codec.
+func (c settings) deflatesMapOutput() bool {
+	codec := c[codecKey][strings.LastIndexByte(c[codecKey], '.')+1:]
+	return c[compressKey] == "true" && slices.Contains([]string{"", "DefaultCodec", "DeflateCodec", "GzipCodec"}, codec)
+}
 
 // sortNeedMB is the buffer in which the map would spill only once.
 func (t *sample) sortNeedMB() float64 {

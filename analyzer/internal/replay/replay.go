@@ -1,5 +1,7 @@
 package replay
 
+import "slices"
+
 // Change is what removing a cause does to one run.
 type Change struct {
 	Stage, Run int
@@ -8,7 +10,8 @@ type Change struct {
 	// Pieces spreads the time over that many tasks instead, each new one paying StartupMS.
 	Pieces    int
 	StartupMS int64
-	// Fused joins the run to the one before it in its slot, which also saves the hand-over.
+	// Fused joins the run to the one before it in its slot, which also saves the hand-over. With Pieces it is they that join
+	// other runs, and so pay no start-up.
 	Fused bool
 }
 
@@ -60,14 +63,15 @@ func (s stage) length(changes map[int][]Change) (end int64) {
 		fused := false
 		for _, change := range changes[i] {
 			step.lengthMS -= change.MS
-			fused = fused || change.Fused
-			if change.Pieces > 0 {
-				share := change.MS / int64(change.Pieces)
-				step.lengthMS += share
-				for range change.Pieces - 1 {
-					pieces = append(pieces, change.StartupMS+share)
-				}
+			if change.Pieces == 0 {
+				fused = fused || change.Fused
+				continue
 			}
+			piece := change.MS / int64(change.Pieces)
+			if step.lengthMS += piece; !change.Fused {
+				piece += s.handOverMS + change.StartupMS
+			}
+			pieces = append(pieces, slices.Repeat([]int64{piece}, change.Pieces-1)...)
 		}
 		switch {
 		case step.opens:
@@ -83,7 +87,7 @@ func (s stage) length(changes map[int][]Change) (end int64) {
 				free.open(s.steps[0].delayMS)
 			}
 			for _, piece := range pieces {
-				run(s.handOverMS, piece)
+				run(0, piece)
 			}
 			pieces = nil
 		}

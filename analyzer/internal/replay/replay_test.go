@@ -41,6 +41,7 @@ func TestSaving(t *testing.T) {
 		"off the critical path":        {[]Stage{{Runs: waves}}, Change{Run: 1, MS: 5}, 0},
 		"pieces share the slots seen":  {[]Stage{{Runs: waves}}, Change{Run: 0, MS: 100, Pieces: 2}, 30},
 		"pieces get the spare slots":   {[]Stage{{Runs: []Run{{1, 101}}}}, Change{Run: 0, MS: 96, Pieces: 4, StartupMS: 4}, 72},
+		"fused pieces pay no start-up": {[]Stage{{Runs: []Run{{1, 101}, {1, 11}}}}, Change{Run: 0, MS: 96, Pieces: 4, StartupMS: 4, Fused: true}, 66},
 		"an early reducer only waited": {[]Stage{{Runs: waves}, {Parents: []int{0}, Runs: []Run{{12, 111}}}}, Change{Run: 0, MS: 90}, 80},
 		"a parallel stage hides it":    {[]Stage{{Runs: waves}, {Runs: []Run{{1, 91}}}}, Change{Run: 0, MS: 90}, 10},
 	} {
