@@ -1,4 +1,4 @@
-"""The `list`, `run`, `record` and `trim` commands of the `lab` script."""
+"""The commands of the `lab` script that run jobs or read their results."""
 
 import argparse
 import signal
@@ -10,6 +10,7 @@ from . import evidence, jobs, recording
 from .catalog import Knobs, Run, Scenario
 from .cluster import STACK, LabError, require_up
 from .scenarios import SCENARIOS
+from .scorecard import draws, results, score, tally
 from .trim import trimmed
 
 
@@ -54,6 +55,20 @@ def trim_recordings(args: argparse.Namespace) -> None:
         raise LabError(f"no case {', '.join(unknown)} in {args.source}")
     for case in args.cases or rows:
         recording.save(args.out, trimmed(recording.load(args.source, rows[case])), rows[case])
+
+
+def score_trials(args: argparse.Namespace) -> None:
+    require_up()
+    out = args.out.resolve()
+    for name, trial in draws.trials(args.seed, args.faulty, args.healthy):
+        if not results.done(out, name):
+            results.save(out, score.score(out / "diag", name, trial, out))
+
+
+def tally_results(args: argparse.Namespace) -> None:
+    if not (scored := results.load(args.out)):
+        raise LabError(f"no results in {args.out}")
+    print(*tally.scorecard(scored), sep="\n")
 
 
 def _run_each(names: list[str], assignments: list[str]) -> Iterator[tuple[Scenario, Knobs, Run]]:
@@ -101,6 +116,17 @@ def _parser() -> argparse.ArgumentParser:
     trim.add_argument("source", type=Path, metavar="FROM")
     trim.add_argument("out", type=Path, metavar="OUT")
     trim.add_argument("cases", nargs="*", metavar="CASE")
+
+    scorer = commands.add_parser("score")
+    scorer.set_defaults(command=score_trials)
+    scorer.add_argument("--seed", type=int, default=1, help="decides every draw")
+    scorer.add_argument("--faulty", type=int, default=30, help="runs with a planted cause")
+    scorer.add_argument("--healthy", type=int, default=20, help="runs with none")
+    scorer.add_argument("out", type=Path, metavar="OUT")
+
+    tallier = commands.add_parser("tally")
+    tallier.set_defaults(command=tally_results)
+    tallier.add_argument("out", type=Path, metavar="OUT")
     return parser
 
 

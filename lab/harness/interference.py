@@ -1,6 +1,7 @@
-"""Things done to running tasks for as long as a `with` block lasts."""
+"""Things done to running tasks, most for as long as a `with` block lasts."""
 
 import contextlib
+import os
 import signal
 import threading
 import time
@@ -8,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 
 from . import containers
-from .cluster import WORKERS
+from .cluster import STACK_DIR, WORKERS
 from .containers import Jvm
 
 _STARVING_CYCLE_SECONDS = 0.4
@@ -49,14 +50,32 @@ def starved(host: str, cpu_share: float, attempts_with: str = "") -> AbstractCon
     return _repeating(step)
 
 
-def independent_hosts() -> AbstractContextManager[None]:
-    """Pauses each worker in turn. Three workers then never compete for two cores, so more tasks at once pay."""
+def independent_hosts(slow_host: str = "", cpu_share: float = 1) -> AbstractContextManager[None]:
+    """Pauses each worker in turn. Three workers then never compete for two cores, so more tasks at once pay.
+
+    A slow host gets only a share of its turns.
+    """
 
     def step() -> None:
         for host in WORKERS:
-            _pause([task for task in containers.tasks() if task.host == host], _TURN_SECONDS)
+            tasks = containers.tasks()
+            resting = [task for task in tasks if task.host == host]
+            containers.send(resting, signal.SIGSTOP)
+            _pause([task for task in tasks if task.host == slow_host != host], _TURN_SECONDS * (1 - cpu_share))
+            time.sleep(_TURN_SECONDS * cpu_share)
+            containers.send(resting, signal.SIGCONT)
 
     return _repeating(step)
+
+
+def silent_node_manager(host: str, seconds: float) -> None:
+    """Returns after the worker has served no map output for that long."""
+    pid = int((STACK_DIR / "run" / f"nodemanager-{host}.pid").read_text())
+    os.kill(pid, signal.SIGSTOP)
+    try:
+        time.sleep(seconds)
+    finally:
+        os.kill(pid, signal.SIGCONT)
 
 
 def thread_dumps(every_seconds: float) -> AbstractContextManager[None]:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from .cluster import JOB_USER, RESOURCE_MANAGER, STACK_DIR, client, request, wait_for
+from .tables import rows, write_table
 
 Settings = Mapping[str, object]
 
@@ -28,6 +29,19 @@ def submit(source: str, settings: Settings) -> str:
     flags = [f"-D{key}={value}" for key, value in settings.items()]
     output = f"/out/{time.time_ns()}"
     return client("hadoop", "jar", str(STACK_DIR / "workload.jar"), *flags, source, output).stdout.strip()
+
+
+def fill_queue(seconds: int) -> None:
+    """Starts a job that takes the queue's whole share for masters, and whose one map sleeps for that long."""
+    settings = {
+        "mapreduce.job.name": "nightly export",
+        "mapreduce.job.reduces": 0,
+        "yarn.app.mapreduce.am.resource.mb": 768,
+        "w.fault": "stall",
+        "w.fault.task": 0,
+        "w.stall.seconds": seconds,
+    }
+    submit(write_table("export", [rows(1000, 0)]), settings)
 
 
 def await_end(job: str) -> str:

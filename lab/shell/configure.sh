@@ -6,8 +6,8 @@ read -ra workers <<<"$LAB_WORKERS"
 superuser=hdfs
 job_user=etl
 
-# The first JIT tier and the serial collector halve JVM start-up on a small machine.
-quick_start=(-XX:+UseSerialGC -XX:TieredStopAtLevel=1)
+# These halve JVM start-up on a small machine.
+quick_start=(-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xverify:none -Xshare:auto)
 
 properties() { # KEY=VALUE...
   local pair

@@ -23,6 +23,7 @@ copy_dependencies() { # pom, folder
 
 install_jdk() {
   [[ -x $jdk/bin/java ]] || install_from_conda_forge "$jdk" openjdk=8
+  compgen -G "$jdk/jre/lib/*/server/classes.jsa" >/dev/null || "$jdk/bin/java" -Xshare:dump >/dev/null
 }
 
 # A copy of the pom marks a finished installation, so a broken or outdated one is done again.

@@ -41,7 +41,7 @@ final class Fault {
         fillNativeMemory();
         break;
       case "hang":
-        Thread.sleep(Long.MAX_VALUE);
+        Thread.sleep(context.getConfiguration().getLong("w.hang.ms", Long.MAX_VALUE));
         break;
       case "stall":
         sleepReportingProgress();

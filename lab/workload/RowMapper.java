@@ -16,6 +16,7 @@ public final class RowMapper extends Mapper<LongWritable, Text, Text, Text> {
   private int rounds;
   private int extraBlobRounds;
   private int emitEvery;
+  private int keyParts;
   private int churn;
   private int syncEvery;
   private RandomAccessFile journal;
@@ -27,6 +28,7 @@ public final class RowMapper extends Mapper<LongWritable, Text, Text, Text> {
     rounds = conf.getInt("w.map.rounds", 0);
     extraBlobRounds = conf.getInt("w.blob.rounds", 0);
     emitEvery = conf.getInt("w.emit.every", 1);
+    keyParts = conf.getInt("w.key.parts", 1);
     churn = conf.getInt("w.churn", 0);
     syncEvery = conf.getInt("w.sync.every", 0);
     if (syncEvery > 0) {
@@ -47,7 +49,8 @@ public final class RowMapper extends Mapper<LongWritable, Text, Text, Text> {
       journal.write(row.getBytes(), 0, row.getLength());
     }
     if (rows % emitEvery == 0) {
-      key.set(line.substring(0, line.indexOf('\t')));
+      String user = line.substring(0, line.indexOf('\t'));
+      key.set(keyParts == 1 ? user : user + "#" + Math.floorMod(line.hashCode(), keyParts));
       context.write(key, row);
     }
   }

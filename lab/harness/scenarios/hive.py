@@ -36,7 +36,7 @@ def run_query(setup: str, query: str, explain: str = "EXPLAIN") -> Run:
     return Run(job[1], explain=done.stdout.partition("hivevar:marker=")[0], console=done.stderr)
 
 
-def _run_map_join(knobs: Knobs, styles: int, key: str = "{}", explain: str = "EXPLAIN") -> Run:
+def run_map_join(knobs: Knobs, styles: int, key: str = "{}", explain: str = "EXPLAIN") -> Run:
     """Joins a string column to two int columns. `key` wraps the int side."""
     rng = random.Random(knobs.seed)
 
@@ -48,7 +48,7 @@ def _run_map_join(knobs: Knobs, styles: int, key: str = "{}", explain: str = "EX
     def dimension(count: int) -> list[bytes]:
         return ["".join(f"{number}\tmake_{number % 200}\n" for number in range(1, count + 1)).encode()]
 
-    log = [log_file(1 if index in (1, 5) else 0.01) for index in range(6)]
+    log = [log_file(1 if (index - knobs.odd) % 6 in (1, 5) else 0.01) for index in range(6)]
     setup = (
         _external_table("event_log", "exk string, exv string", log)
         + _external_table("model_info", "modelid int, makename string", dimension(3118))
@@ -71,18 +71,18 @@ def _run_map_join(knobs: Knobs, styles: int, key: str = "{}", explain: str = "EX
     on_stack_3=_FAST_JOIN,
 )
 def double_key(knobs: Knobs) -> Run:
-    return _run_map_join(knobs, styles=20_000)
+    return run_map_join(knobs, styles=20_000)
 
 
 @scenario("double-key with 12,000 rows in the hash table, and thread dumps", _DOUBLE_KEY, on_stack_3=_FAST_JOIN)
 def double_key_dumps(knobs: Knobs) -> Run:
     with thread_dumps(every_seconds=3):
-        return _run_map_join(knobs, styles=12_000, explain="EXPLAIN EXTENDED")
+        return run_map_join(knobs, styles=12_000, explain="EXPLAIN EXTENDED")
 
 
 @scenario("double-key with the int cast to string", _FAST_JOIN)
 def double_key_fixed(knobs: Knobs) -> Run:
-    return _run_map_join(knobs, styles=20_000, key="CAST({} AS STRING)")
+    return run_map_join(knobs, styles=20_000, key="CAST({} AS STRING)")
 
 
 @scenario(

@@ -75,13 +75,5 @@ def stall(knobs: Knobs) -> Run:
 )
 def queue_wait(knobs: Knobs) -> Run:
     source = events(knobs, files=3)
-    blocker = {
-        "mapreduce.job.name": "nightly export",
-        "yarn.app.mapreduce.am.resource.mb": 768,
-        "w.map.rounds": 0,
-        "w.fault": "stall",
-        "w.fault.task": 0,
-        "w.stall.seconds": knobs.stall_seconds,
-    }
-    submit(knobs, source, blocker)
+    jobs.fill_queue(knobs.stall_seconds)
     return run(knobs, source)

@@ -1,12 +1,9 @@
 """Jobs whose time goes to the reducers."""
 
-import os
-import signal
-import time
-
 from .. import containers
 from ..catalog import Knobs, Labels, Run, scenario
-from ..cluster import STACK_DIR, WORKERS
+from ..cluster import WORKERS
+from ..interference import silent_node_manager
 from .common import events, run, run_on_independent_hosts, submit, users, work_in_reducers
 
 _SKEW = Labels("reduce-skew", never="slow-host map-skew", twin="reduce-even")
@@ -73,11 +70,6 @@ def few_small_reducers(knobs: Knobs) -> Run:
 )
 def slow_shuffle(knobs: Knobs) -> Run:
     job = submit(knobs, events(knobs, files=3), {"w.map.rounds": 10, "mapreduce.job.reduces": 3})
-    server = int((STACK_DIR / "run" / f"nodemanager-{WORKERS[knobs.host]}.pid").read_text())
     containers.await_attempts(job, 6)
-    os.kill(server, signal.SIGSTOP)
-    try:
-        time.sleep(knobs.stall_seconds)
-    finally:
-        os.kill(server, signal.SIGCONT)
+    silent_node_manager(WORKERS[knobs.host], knobs.stall_seconds)
     return Run(job)
