@@ -1,4 +1,4 @@
-"""The causes that can be drawn. Each slow one is sized to cost a job of half a minute some 10 to 30 seconds."""
+"""The causes that can be drawn. Each slow one is sized to cost the job 10 to 30 seconds, as diag reports none under 5."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -41,8 +41,9 @@ def _with_files(recipe: Recipe, index: int, *files: File) -> Recipe:
 
 
 def _one_large_file(rng: Random, recipe: Recipe, gzipped: bool) -> tuple[Recipe, int]:
+    recipe = replace(recipe, files=recipe.files[:4])  # More would keep the three slots busy, split or not.
     index = rng.randrange(len(recipe.files))
-    large = File(int(hashes(rng, 40, 60) / recipe.number(MAP_ROUNDS)), gzipped=gzipped)
+    large = File(int(hashes(rng, 52, 68) / recipe.number(MAP_ROUNDS)), gzipped=gzipped)
     return _with_files(recipe, index, large), index
 
 
@@ -74,26 +75,27 @@ def gzip(rng: Random, recipe: Recipe) -> Planted:
 def costly_records(rng: Random, recipe: Recipe) -> Planted:
     index = rng.randrange(len(recipe.files))
     costly = replace(recipe.files[index], kind="blob")
-    recipe = _with_files(recipe, index, costly).having({"w.blob.rounds": int(hashes(rng, 25, 45) / costly.rows)})
+    recipe = _with_files(recipe, index, costly).having({"w.blob.rounds": int(hashes(rng, 34, 48) / costly.rows)})
     return recipe, Cause("costly-records", _setting({"w.blob.rounds": 0}), f"part-{index:05}")
 
 
 @plant("host")
 def slow_host(rng: Random, recipe: Recipe) -> Planted:
     host = rng.choice(WORKERS)
-    slowed = replace(recipe, slow_host=host, cpu_share=rng.uniform(0.2, 0.35))
+    slowed = replace(recipe, slow_host=host, cpu_share=rng.uniform(0.17, 0.27))
     return slowed, Cause("slow-host", lambda recipe, _: replace(recipe, slow_host=""), host)
 
 
 @plant("fault")
 def stall(rng: Random, recipe: Recipe) -> Planted:
-    recipe, task = _with_fault(rng, recipe, "stall", {"w.stall.seconds": rng.randint(14, 28)})
+    recipe, task = _with_fault(rng, recipe, "stall", {"w.stall.seconds": rng.randint(17, 27)})
     return recipe, Cause("task-stall", _NO_FAULT, task)
 
 
 @plant("fault")
 def retries(rng: Random, recipe: Recipe) -> Planted:
-    recipe, task = _with_fault(rng, recipe, "exception", {"w.fault.attempts": 3})
+    late = int(min(file.rows for file in recipe.files) * rng.uniform(0.7, 1))
+    recipe, task = _with_fault(rng, recipe, "exception", {"w.fault.attempts": 3, "w.fault.row": late})
     return recipe, Cause("task-exception|task-retries", _NO_FAULT, task)
 
 
