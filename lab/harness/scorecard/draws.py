@@ -63,7 +63,7 @@ def _healthy(rng: Random, index: int) -> Trial[Any]:
     if rng.random() < 0.25:
         recipe = replace(recipe, files=tuple(replace(file, gzipped=True) for file in recipe.files))
     if rng.random() < 0.25:
-        recipe = working_reducers(recipe, 3, hashes(rng, 10, 30))
+        recipe = working_reducers(recipe, 3, hashes(rng, 4, 12))
     small = {"mapreduce.reduce.memory.mb": 512, "mapreduce.reduce.java.opts": "-Xmx300m"}
     oddities: list[Settings] = [
         {MAP_ROUNDS: recipe.number(MAP_ROUNDS) * 2},

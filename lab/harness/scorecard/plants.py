@@ -43,7 +43,7 @@ def _with_files(recipe: Recipe, index: int, *files: File) -> Recipe:
 def _one_large_file(rng: Random, recipe: Recipe, gzipped: bool) -> tuple[Recipe, int]:
     recipe = replace(recipe, files=recipe.files[:4])  # More would keep the three slots busy, split or not.
     index = rng.randrange(len(recipe.files))
-    large = File(int(hashes(rng, 52, 68) / recipe.number(MAP_ROUNDS)), gzipped=gzipped)
+    large = File(int(hashes(rng, 21, 27) / recipe.number(MAP_ROUNDS)), gzipped=gzipped)
     return _with_files(recipe, index, large), index
 
 
@@ -75,7 +75,7 @@ def gzip(rng: Random, recipe: Recipe) -> Planted:
 def costly_records(rng: Random, recipe: Recipe) -> Planted:
     index = rng.randrange(len(recipe.files))
     costly = replace(recipe.files[index], kind="blob")
-    recipe = _with_files(recipe, index, costly).having({"w.blob.rounds": int(hashes(rng, 34, 48) / costly.rows)})
+    recipe = _with_files(recipe, index, costly).having({"w.blob.rounds": int(hashes(rng, 14, 19) / costly.rows)})
     return recipe, Cause("costly-records", _setting({"w.blob.rounds": 0}), f"part-{index:05}")
 
 
@@ -110,14 +110,14 @@ def hot_key(rng: Random, recipe: Recipe) -> Planted:
     def split_key(recipe: Recipe, advice: str) -> Recipe:
         return recipe.having({"w.key.parts": number(r"modulo (\d+)", advice)})
 
-    recipe = working_reducers(recipe, 3, hashes(rng, 40, 55))
+    recipe = working_reducers(recipe, 3, hashes(rng, 16, 22))
     return replace(recipe, hot_share=rng.uniform(0.7, 0.95)), Cause("reduce-skew", split_key)
 
 
 @plant("reducers")
 def poor_partitioning(rng: Random, recipe: Recipe) -> Planted:
     key = "mapreduce.job.partitioner.class"
-    recipe = working_reducers(recipe, 3, hashes(rng, 40, 55)).having({key: "com.example.events.PrefixPartitioner"})
+    recipe = working_reducers(recipe, 3, hashes(rng, 16, 22)).having({key: "com.example.events.PrefixPartitioner"})
     return recipe, Cause("reduce-skew", _setting({key: "org.apache.hadoop.mapreduce.lib.partition.HashPartitioner"}))
 
 
@@ -143,7 +143,7 @@ def slow_commit(rng: Random, recipe: Recipe) -> Planted:
 
 @plant()
 def one_reducer(rng: Random, recipe: Recipe) -> Planted:
-    return working_reducers(recipe, 1, hashes(rng, 65, 80)), Cause("too-few-reducers", paste)
+    return working_reducers(recipe, 1, hashes(rng, 26, 32)), Cause("too-few-reducers", paste)
 
 
 @plant()
@@ -168,7 +168,7 @@ def gc(rng: Random, recipe: Recipe) -> Planted:
     heap = rng.randint(160, 220)
     settings = {
         "w.live.objects": int(heap * rng.uniform(8200, 8700)),
-        "w.churn": rng.randint(25_000_000, 40_000_000) // recipe.files[0].rows,
+        "w.churn": int(hashes(rng, 10, 16) / recipe.files[0].rows),
         "mapreduce.task.io.sort.mb": 16,
         "mapreduce.map.java.opts": f"-Xmx{heap}m -XX:+UseSerialGC",
     }
@@ -185,7 +185,7 @@ def spill(rng: Random, recipe: Recipe) -> Planted:
         "mapreduce.task.io.sort.mb": rng.randint(1, 2),
         "mapreduce.task.io.sort.factor": 2,
     }
-    wide = (File(rng.randint(180_000, 260_000)),) * 3
+    wide = (File(int(hashes(rng, 0.072, 0.104))),) * 3  # Rows, in proportion to the machine's speed.
     return replace(recipe, files=wide).having(settings), Cause("excess-spill", paste)
 
 
@@ -211,6 +211,7 @@ def timeout(rng: Random, recipe: Recipe) -> Planted:
 
 @plant()
 def heap(rng: Random, recipe: Recipe) -> Planted:
+    recipe = recipe.having({REDUCERS: max(recipe.number(REDUCERS), 1)})  # Without one, maps have no sort buffer.
     settings: Settings
     if rng.random() < 0.5:
         settings = {"mapreduce.task.io.sort.mb": rng.randint(560, 690)}

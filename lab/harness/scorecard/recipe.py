@@ -3,13 +3,16 @@
 import contextlib
 import functools
 import random
+import subprocess
 from dataclasses import dataclass, replace
 
 from .. import containers, jobs
 from ..catalog import Run
+from ..cluster import STACK_DIR
 from ..interference import independent_hosts, silent_node_manager
 from ..jobs import Settings
 from ..tables import rows, write_table
+from ..tools import JAVA
 
 MAP_ROUNDS = "w.map.rounds"
 REDUCERS = "mapreduce.job.reduces"
@@ -63,16 +66,22 @@ def _write(files: tuple[File, ...], seed: int, hot_share: float) -> str:
     return write_table("drawn", contents, [index for index, file in enumerate(files) if file.gzipped])
 
 
+@functools.cache
+def _hashes_a_second() -> float:
+    command = [str(JAVA), "-XX:TieredStopAtLevel=1", "-cp", f"{STACK_DIR}/workload.jar", "com.example.events.CpuBurner"]
+    return float(subprocess.check_output(command))
+
+
 def hashes(rng: random.Random, least: float, most: float) -> float:
-    """Work, drawn in millions of hashes. A task does about two million a second."""
-    return rng.uniform(least, most) * 1e6
+    """Work, drawn in seconds of this machine's CPU, so that a cause costs a fast machine as much as a slow one."""
+    return rng.uniform(least, most) * _hashes_a_second()
 
 
 def ordinary(rng: random.Random, files: int) -> Recipe:
     """Files of about one size, and maps that work for a few seconds."""
     size = rng.randrange(8_000, 30_000)
     settings = {
-        MAP_ROUNDS: int(hashes(rng, 3, 6) / size),
+        MAP_ROUNDS: int(hashes(rng, 1.2, 2.4) / size),
         "w.emit.every": rng.randint(1, 5),
         REDUCERS: rng.randint(0, 3),
     }
