@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// busyReducerMS is the work at which a reducer is worth dividing among the slots that the job was seen to get, and
-	// longReducerMS among those of the whole cluster, which its queue may withhold.
+	// busyReducerMS is the work at which a reducer is worth dividing among the slots that the job was seen to get, as is
+	// one that took most of a shorter job. longReducerMS is that for the whole cluster's, which its queue may withhold.
 	busyReducerMS = 30_000
 	longReducerMS = 15 * 60_000
 	// keysToSpread is how many keys a reducer needs for hashing to even them out.
@@ -22,7 +22,7 @@ const (
 var tooFewReducers = rule{
 	Rule: Rule{
 		ID: "too-few-reducers", Kind: Slowness, Title: "Few reducers did the work while slots stood empty",
-		Detects: "Reducers that each worked for half a minute or more, when at least twice as many could have run at once.",
+		Detects: "Reducers that each worked for half a minute or half of the job, when at least twice as many could have run at once.",
 		Method: "Room is what the job's maps held at once or, for reducers of over 15 minutes, the cluster's size. The " +
 			"reducers must have keys to share out and must have been computing. One reducer cannot show a hot key, so it is " +
 			"at most likely; where a Hive query's form may force a single reducer, only possible.",
@@ -47,7 +47,7 @@ func checkTooFewReducers(s *study) outcome {
 	keys, cpuShare := median(func(t *sample) float64 { return t.keys }), median(func(t *sample) float64 { return t.cpuMS / t.ms })
 	const computingShare = 0.25
 	switch have := human.Plural(count, "reducer"); {
-	case workMS < busyReducerMS:
+	case workMS < min(busyReducerMS, s.lengthMS/2):
 		return ruledOut("%s, and a typical one worked for %s", have, human.Duration(max(workMS, 0)))
 	case pieces < 2:
 		return ruledOut("%s, and no room was seen for twice as many", have)

@@ -30,8 +30,8 @@ type study struct {
 	// firstMS and lastMS bound the attempts.
 	firstMS, lastMS int64
 	// replayable says that the job succeeded and its times make sense, so that a shorter job can be derived from it.
-	replayable   bool
-	noticeableMS float64
+	replayable             bool
+	lengthMS, noticeableMS float64
 	// delays and failures are the judgements that several rules share.
 	delays   delays
 	failures []failure
@@ -63,9 +63,10 @@ func newStudy(j *job.Job) *study {
 	}
 	s.replayable = j.State == job.Succeeded && j.Stages != nil && !s.cutOff() && j.SubmitMS > 0 &&
 		(s.firstMS == 0 || j.SubmitMS-floorMS <= s.firstMS && s.lastMS <= j.FinishMS+floorMS)
+	s.lengthMS = float64(max(j.FinishMS, s.lastMS) - cmp.Or(j.SubmitMS, s.firstMS))
 	s.noticeableMS = floorMS
 	if j.SubmitMS > 0 {
-		s.noticeableMS = max(floorMS, noticeableShare*float64(max(j.FinishMS, s.lastMS)-j.SubmitMS))
+		s.noticeableMS = max(floorMS, noticeableShare*s.lengthMS)
 	}
 	s.delays, s.lagging, s.paces = judgeDelays(s)
 	s.lostHosts = lostHosts(j)

@@ -97,6 +97,13 @@ func TestGCPressure(t *testing.T) {
 	})
 }
 
+func TestALargerHeapSavesHalfOfWhatCollectingCost(t *testing.T) {
+	const lostMS = 30_000 - 0.05*63_000
+	if f := analyzer.Analyze(mapsWith(nil, measures{job.GCMS: 30_000})).Findings[0]; !near(*f.SavingAloneMS, lostMS/2) {
+		t.Errorf("%s saves %d ms", f.Rule, *f.SavingAloneMS)
+	}
+}
+
 func TestExcessSpill(t *testing.T) {
 	spilling := func(outputMB, mergeMS int64, all measures) *job.Job {
 		j := mapsWith(map[string]string{"mapreduce.map.java.opts": "-Xmx800m"}, measures{job.SortedRows: 5e6, job.OutputBytes: outputMB * mb, job.HeapBytes: 700 * mb})
@@ -108,11 +115,18 @@ func TestExcessSpill(t *testing.T) {
 		})
 		return reducers{count: 10, slots: 10, shuffleMS: 4000, reduceMS: 10_000}.after(j)
 	}
+	compressedWith := func(codec string) *job.Job {
+		j := spilling(40, 0, measures{job.SortedRows: 1e5, job.SpilledRows: 4e5})
+		j.Conf["mapreduce.map.output.compress"], j.Conf["mapreduce.map.output.compress.codec"] = "true", "org.apache.hadoop.io.compress."+codec
+		return j
+	}
 	twice := measures{job.SpilledRows: 10e6}
 	wantVerdicts(t, map[string]verdict{
-		"one slow merge":  {spilling(200, 30_000, twice), "excess-spill confirmed", []string{"sort.mb=384", "-Xmx1084m", "memory.mb=1536"}},
-		"one quick merge": {spilling(200, 6000, twice), "", nil},
-		"one pass":        {spilling(50, 30_000, measures{job.SpilledRows: 5e6}), "", nil},
+		"zlib makes a small merge slow": {compressedWith("DefaultCodec"), "excess-spill likely", nil},
+		"Snappy does not":               {compressedWith("SnappyCodec"), "", nil},
+		"one slow merge":                {spilling(200, 30_000, twice), "excess-spill confirmed", []string{"sort.mb=384", "-Xmx1084m", "memory.mb=1536"}},
+		"one quick merge":               {spilling(200, 6000, twice), "", nil},
+		"one pass":                      {spilling(50, 30_000, measures{job.SpilledRows: 5e6}), "", nil},
 		"too large for any buffer": {
 			spilling(3000, 40_000, measures{job.SpilledRows: 15e6}), "excess-spill confirmed", []string{"sort.factor=50"},
 		},
@@ -163,11 +177,13 @@ func TestTheNumberOfReducers(t *testing.T) {
 		return j
 	}
 	tiny := measures{job.InputRows: 100, job.InputBytes: 4096}
+	quickMaps := slices.Repeat([]task{{cost: 0.1}}, 3)
 	wantVerdicts(t, map[string]verdict{
 		"one":                 {after(reducers{count: 1, reduceMS: 600_000}), "too-few-reducers likely", []string{"reduces=10"}},
 		"three of ten slots":  {after(reducers{count: 3, slots: 3, reduceMS: 600_000}), "too-few-reducers confirmed", []string{"reduces=9"}},
 		"six of ten slots":    {after(reducers{count: 6, slots: 6, reduceMS: 600_000}), "", nil},
 		"one that is quick":   {after(reducers{count: 1, reduceMS: 20_000}), "", nil},
+		"most of a short job": {reducers{count: 1, shuffleMS: 2000, reduceMS: 26_000}.after(cluster{hosts: 3}.run(quickMaps)), "too-few-reducers likely", nil},
 		"one with three keys": {after(reducers{count: 1, reduceMS: 600_000, measures: measures{job.InputKeys: 3}}), "", nil},
 		"one that waits":      {after(reducers{count: 1, reduceMS: 600_000, measures: measures{job.CPUMS: 20_000}}), "task-stall possible", nil},
 		"GROUP BY":            {query("SELECT a, count(*) FROM t GROUP BY a"), "too-few-reducers likely", nil},
