@@ -46,6 +46,14 @@ func wantText(t *testing.T, f analyzer.Finding, parts ...string) {
 	}
 }
 
+func TestAFailureWhoseLogWasNotReadIsNoSecondFinding(t *testing.T) {
+	j := failedWith("Error: Java heap space", "Error: Java heap space")
+	j.Logs[j.Stages[0].Tasks[1].Attempts[1].Container] = job.Log{Trace: "java.lang.OutOfMemoryError: Java heap space\n\tat com.shop.Cart.add(Cart.java:7)"}
+	d := analyzer.Analyze(j)
+	wantFindings(t, d, "out-of-memory confirmed")
+	wantText(t, d.Findings[0], "2 attempts", "Cart.add")
+}
+
 func TestFailuresAreToldApart(t *testing.T) {
 	for name, c := range map[string]struct {
 		message, finding string

@@ -45,6 +45,7 @@ func TestSampledCountersGiveTheSameDiagnosis(t *testing.T) {
 			whole := analyzer.Analyze(j)
 			wholeRun := analyzer.RecordOf(j, whole).Run
 			read := sample(j)
+			t.Logf("%d counters are read", read)
 			sampled := analyzer.Analyze(j)
 			wantFindings(t, sampled, findings(whole)...)
 			for i, found := range sampled.Findings {

@@ -22,9 +22,9 @@ const (
 	handOverPause = time.Second
 )
 
-// Job returns what the cluster knows of a job, without logs. A running job's tasks are only outlined, and a large one's
-// attempts may be Unread; AddTasks and AddCounters read those. When only a part can
-// be had, the job's sources say what is missing and why.
+// Job returns what the cluster knows of a job, without logs. A running job's tasks are only outlined, and the attempts of a
+// finished one may be Unread; AddTasks and AddCounters read those that analyzer.Wanted names. When only a part can be had,
+// the job's sources say what is missing and why.
 func (c *Client) Job(ctx context.Context, id string) (*job.Job, error) {
 	id, err := job.ParseID(id)
 	if err != nil {

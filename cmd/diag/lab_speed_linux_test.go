@@ -48,8 +48,11 @@ func timeWholeRuns(b *testing.B, baseline time.Duration, args ...string) {
 		var out bytes.Buffer
 		command := exec.CommandContext(b.Context(), program, append(args, "--format", "json")...)
 		var d analyzer.Diagnosis
-		if command.Stdout = &out; command.Run() != nil || json.Unmarshal(out.Bytes(), &d) != nil || d.Findings[0].Rule != "map-skew" || *d.Job.Attempts < largeMaps {
+		if command.Stdout = &out; command.Run() != nil || json.Unmarshal(out.Bytes(), &d) != nil || len(d.Findings) == 0 {
 			b.Fatalf("%.2000s", &out)
+		}
+		if first := d.Findings[0]; first.Rule != "map-skew" || !strings.HasSuffix(first.Subject.Tasks[0], fmt.Sprint(largeMaps/2)) || *d.Job.Attempts < largeMaps {
+			b.Fatalf("of %d attempts it finds %+v", *d.Job.Attempts, first)
 		}
 		peakKB = max(peakKB, command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
 	}
