@@ -16,6 +16,8 @@ const (
 	laggingRatio = 1.5
 	// minPaceMS is the shortest task whose pace says anything.
 	minPaceMS = 2000
+	// heartbeatMS is how often a task reports its progress.
+	heartbeatMS = 3000
 	// maxCoincidence is the accepted chance that some host, among all those compared, gathers its slow tasks by luck.
 	maxCoincidence = 0.05
 )
@@ -153,7 +155,7 @@ func (d *delay) readSigns(peerBootMS float64) {
 	if steps = steps[skipped:]; len(steps) == 0 || d.attempt.State != job.Succeeded {
 		return
 	}
-	// Steps are interpolated between heartbeats, so a stretch may spill into the next one.
+	// Steps are interpolated between heartbeats, so a stretch may spill into the next one, and a heartbeat of it into many.
 	width := (len(steps) + 5) / 6
 	var longest float64
 	for i := range len(steps) - width + 1 {
@@ -165,7 +167,7 @@ func (d *delay) readSigns(peerBootMS float64) {
 	switch rest, normal := total-longest, total/slowdown; {
 	case rest-normal >= (total-normal)/5:
 		d.oneStretch = no
-	case rest <= onPaceRatio*normal && !d.stage.study.conf.combines():
+	case rest <= onPaceRatio*normal+heartbeatMS && !d.stage.study.conf.combines():
 		d.oneStretch = yes
 	}
 }

@@ -115,11 +115,11 @@ func (s *study) explainFailures(rule string, describe func(*cause, failure)) out
 	frames := map[string]string{}
 	for _, f := range own {
 		class := f.stage.Name + f.trace.class
-		frames[class] = cmp.Or(frames[class], f.trace.frame)
+		frames[class] = cmp.Or(frames[class], f.site())
 	}
 	kind := func(f failure) string {
 		class := f.stage.Name + f.trace.class
-		return class + cmp.Or(f.trace.frame, frames[class])
+		return class + cmp.Or(f.site(), frames[class])
 	}
 	result := ruledOut("the failed attempts ended in another way")
 	for _, first := range firstOfEach(own, maxKinds, kind) {
@@ -130,6 +130,14 @@ func (s *study) explainFailures(rule string, describe func(*cause, failure)) out
 		result.causes = append(result.causes, c)
 	}
 	return result
+}
+
+// site tells failures of one class apart. A full heap fails whichever code asks next, so there it is what filled the heap.
+func (f failure) site() string {
+	if f.rule == outOfMemoryID && f.trace.frame != "" && fullHeap.MatchString(f.trace.message) {
+		return cmp.Or(f.heapUse().what, "its own objects")
+	}
+	return f.trace.frame
 }
 
 // failureCause is a failure if it ended the job or might have. Otherwise it only cost time.

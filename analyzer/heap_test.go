@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"diag/analyzer"
 	"diag/job"
 )
 
@@ -45,4 +46,10 @@ func TestWhatFilledTheHeap(t *testing.T) {
 			finding, []string{"what filled the memory is unknown"},
 		},
 	})
+}
+
+func TestAFullHeapIsOneFindingWhicheverCodeAskedLast(t *testing.T) {
+	j := failedWith("Error: java.lang.OutOfMemoryError: Java heap space\n\tat com.shop.Basket.add(Basket.java:7)",
+		"Error: java.lang.OutOfMemoryError: GC overhead limit exceeded\n\tat com.shop.Item.parse(Item.java:31)")
+	wantFindings(t, analyzer.Analyze(j), "out-of-memory confirmed")
 }

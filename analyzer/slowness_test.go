@@ -162,3 +162,14 @@ func TestAMastersSlowStartIsNoEstablishedQueueWait(t *testing.T) {
 	j.Masters, j.SubmitMS, j.LaunchMS = nil, submitMS-60_000, submitMS+2000
 	wantFindings(t, analyzer.Analyze(j), "queue-wait possible")
 }
+
+func TestAHeartbeatOfAStallMayLieInEarlierSteps(t *testing.T) {
+	all := slices.Repeat([]task{{input: 0.05}}, 3)
+	all[1].stallMS = 22_000
+	j := cluster{hosts: 3}.run(all)
+	steps := j.Stages[0].Tasks[1].Attempts[0].SliceMS
+	for i := range 5 {
+		steps[i], steps[5] = steps[i]+600, steps[5]-600
+	}
+	wantFindings(t, analyzer.Analyze(j), "task-stall confirmed")
+}
