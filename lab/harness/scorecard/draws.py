@@ -69,8 +69,9 @@ def _healthy(rng: Random, index: int) -> Trial[Any]:
         {MAP_ROUNDS: recipe.number(MAP_ROUNDS) * 2},
         {"mapreduce.map.speculative": "true", "mapreduce.reduce.speculative": "true"},
         {"mapreduce.map.output.compress": "true"},
-        {**small, "mapreduce.job.reduce.slowstart.completedmaps": 0.05},
     ]
+    if len(recipe.files) <= 3:  # Early reducers would take containers from a second wave of maps, which is a fault.
+        oddities.append({**small, "mapreduce.job.reduce.slowstart.completedmaps": 0.05})
     if len(recipe.files) <= 3 and recipe.number(REDUCERS) <= 1:
         oddities.append({**small, "mapreduce.job.ubertask.enable": "true", "mapreduce.map.memory.mb": 512})
     for settings in oddities:
