@@ -55,7 +55,9 @@ func (s *study) heavyTasks(name string) ([]*sample, outcome) {
 		return nil, needs("the input counters of finished %ss", st.noun())
 	}
 	if uneven := st.where(func(t *sample) bool { return t.load >= heavyRatio }); len(uneven) > 0 {
-		return st.where((*sample).heavy), ruledOut("%s, but those with more were not much slower", st.inputRange())
+		none := ruledOut("%s, but those with more were not much slower", st.inputRange())
+		none.needs = st.withSlowMedian()
+		return st.where((*sample).heavy), none
 	}
 	return nil, ruledOut("%s", st.inputRange())
 }

@@ -60,6 +60,23 @@ func TestUndecidedDelayIsNotCheckedAndUnexplained(t *testing.T) {
 	}
 }
 
+func TestSlowMedianRulesNothingOut(t *testing.T) {
+	for rule, odd := range map[string]task{"costly-records": {cost: 6}, "map-skew": {input: 6}} {
+		d := analyzer.Analyze(cluster{hosts: 3, slow: map[int]float64{1: 5}}.run(tasks(3, map[int]task{0: odd})))
+		if d.Verdict == analyzer.Healthy || !notChecked(d, rule) || !notChecked(d, "slow-host") {
+			t.Errorf("%s beside a slow host: %s, with %q and unchecked %+v", rule, d.Verdict, findings(d), d.NotChecked)
+		}
+	}
+	for name, quick := range map[string]map[int]task{
+		"one cheap task":  {0: {cost: 0.1}},
+		"many small ones": {0: {input: 0.1}, 1: {input: 0.1}, 2: {input: 0.1}},
+	} {
+		if d := analyzer.Analyze(cluster{hosts: 10}.run(tasks(10, quick))); notChecked(d, "slow-host") {
+			t.Errorf("%s: unchecked %+v", name, d.NotChecked)
+		}
+	}
+}
+
 func TestAbsentCPUIsNotZero(t *testing.T) {
 	j := cluster{hosts: 10, noSlices: true}.run(tasks(30, map[int]task{13: {cost: 12}}))
 	for a := range j.Attempts {

@@ -2,11 +2,13 @@ package analyzer
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 
 	"diag/analyzer/internal/replay"
 	"diag/analyzer/internal/stats"
+	"diag/internal/human"
 	"diag/job"
 )
 
@@ -117,6 +119,20 @@ func (st *stage) workMS() float64 { return max(st.typical.ms-st.startupMS, st.ty
 // comparable reports whether a task here has peers to be judged against.
 func (st *stage) comparable() bool {
 	return !st.study.job.Uber && len(st.samples) >= minPeers && len(st.peers) >= minPeers-1
+}
+
+// withSlowMedian says what is missing if a quarter of the tasks show that the typical one was slow itself. Being no slower
+// than it then clears no task. Nor can the quick ones convict the rest, as their rows may simply have been filtered out.
+func (st *stage) withSlowMedian() string {
+	typicalMS := st.typical.computeMS
+	quick := filter(st.peers, func(t *sample) bool {
+		return t.load*heavyRatio >= 1 && typicalMS >= stragglerRatio*t.computeMS && typicalMS-t.computeMS >= st.study.noticeableMS
+	})
+	if !st.comparable() || 4*len(quick) < len(st.peers) {
+		return ""
+	}
+	return fmt.Sprintf("more %ss of normal speed to compare: a typical one worked for %s, but %s for %s on about as much input",
+		st.noun(), human.Duration(typicalMS), quick[0].name(), human.Duration(quick[0].computeMS))
 }
 
 // readsFiles reports whether the stage reads input splits rather than a shuffle.

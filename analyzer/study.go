@@ -90,9 +90,12 @@ func (s *study) cutOff() bool {
 // samples returns the tasks of all stages that match, slowest first.
 func (s *study) samples(match func(*sample) bool) []*sample { return filter(s.bySlowness, match) }
 
-// withoutPeers says what is missing if some stage ran long with nothing to compare its tasks with.
+// withoutPeers says what is missing if some stage ran long with nothing fair to compare its tasks with.
 func (s *study) withoutPeers() string {
 	for _, st := range s.stages {
+		if missing := st.withSlowMedian(); missing != "" {
+			return missing
+		}
 		switch long := st.where(func(t *sample) bool { return t.ms-st.startupMS >= s.noticeableMS }); {
 		case len(long) == 0 || st.comparable():
 		case s.job.Uber:
