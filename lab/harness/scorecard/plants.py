@@ -1,4 +1,4 @@
-"""The causes that can be drawn. Each slow one is sized to cost the job 10 to 30 seconds, as diag reports none under 5."""
+"""The causes that can be drawn. A slow one is sized to cost 10 to 30 seconds, as diag reports none under 5."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
