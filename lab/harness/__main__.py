@@ -12,7 +12,7 @@ from .cluster import STACK, LabError, require_up
 from .failures import CASES, attempt, record
 from .failures.case import Case
 from .scenarios import SCENARIOS
-from .scorecard import advice, draws, programs, results, score, tally
+from .scorecard import advice, draws, programs, results, score, tally, tez_queries
 from .trim import trimmed
 
 
@@ -62,8 +62,7 @@ def trim_recordings(args: argparse.Namespace) -> None:
 def score_trials(args: argparse.Namespace) -> None:
     require_up()
     out = args.out.resolve()
-    draw = programs.trials if args.programs else draws.trials
-    for name, trial in draw(args.seed, args.faulty, args.healthy):
+    for name, trial in args.draw(args.seed, args.faulty, args.healthy):
         if not results.done(out, name):
             results.save(out, score.score(out / "diag", name, trial, out))
 
@@ -167,7 +166,12 @@ def _parser() -> argparse.ArgumentParser:
     scorer.add_argument("--seed", type=int, default=1, help="decides every draw")
     scorer.add_argument("--faulty", type=int, default=30, help="runs with a planted cause")
     scorer.add_argument("--healthy", type=int, default=20, help="runs with none")
-    scorer.add_argument("--programs", action="store_true", help="draw TeraSort, Streaming and Hive, in mode tools")
+    scorer.set_defaults(draw=draws.trials)
+    for flag, draw, what in (
+        ("--programs", programs.trials, "TeraSort, Streaming and Hive, in mode tools"),
+        ("--tez", tez_queries.trials, "Hive on Tez, in mode tez"),
+    ):
+        scorer.add_argument(flag, dest="draw", action="store_const", const=draw, help="draw " + what)
     scorer.add_argument("out", type=Path, metavar="OUT")
 
     tallier = commands.add_parser("tally")

@@ -34,7 +34,7 @@ class Knobs:
 
 @dataclass(frozen=True)
 class Run:
-    job: str  # an application id if it is no MapReduce job
+    job: str  # a DAG's or an application's id if it is no MapReduce job
     explain: str = ""
     console: str = ""
     slow_host: str = ""

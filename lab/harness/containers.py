@@ -11,7 +11,8 @@ from pathlib import Path
 from .cluster import STACK_DIR, wait_for
 
 _LOG_DIR_FLAG = re.compile(rf"-Dyarn\.app\.container\.log\.dir={re.escape(str(STACK_DIR))}/data/([^/]+)/")
-_ATTEMPT = re.compile(r"attempt_\d+_\d+_[mr]_\d+_\d+")
+# A container that runs many attempts is known by its main class.
+_ATTEMPT = re.compile(r"attempt_\d+_\d+_[mr]_\d+_\d+|TezChild|CoarseGrainedExecutorBackend")
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from typing import Any
 from urllib.parse import urlsplit
 
-from . import hdfs, jobs
+from . import hdfs, jobs, tez
 from .catalog import Run
 from .cluster import HISTORY_SERVER, RESOURCE_MANAGER, ROOT, WORKERS, request, wait_for
 from .recording import CONF, CONSOLE, EXPLAIN, HISTORY, LOGS, SAR, Recording, Replies
@@ -17,7 +17,10 @@ def collect(run: Run) -> Recording:
     files = {LOGS: jobs.aggregated_logs(run.job).encode()} if jobs.had_container(run.job) else {}
     if run.explain:
         files[EXPLAIN] = run.explain.encode()
+    if run.console:
         files[CONSOLE] = run.console.encode()
+    if run.job.startswith("dag_"):
+        files |= tez.recorded_files(run.job, without_lab_root)
     if run.sar:
         # The workers share one kernel, so each gets the same text under its own name.
         for host in WORKERS:
@@ -25,7 +28,7 @@ def collect(run: Run) -> Recording:
     application = _ask_resource_manager(run.job, replies)
     milliseconds = application["finishedTime"] - application["startedTime"]
     _ask(HISTORY_SERVER, "/ws/v1/history/info", replies)
-    job_path = "/ws/v1/history/mapreduce/jobs/" + run.job.replace("application_", "job_")
+    job_path = "/ws/v1/history/mapreduce/jobs/" + jobs.application_id(run.job).replace("application_", "job_")
     # The logs are aggregated, so the master has gone: history that is missing now will never come.
     if history := _ask(HISTORY_SERVER, job_path, replies):
         files |= _history_files(run.job, job_path)

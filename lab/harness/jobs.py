@@ -13,7 +13,12 @@ _LONGEST_JOB_SECONDS = 900
 
 
 def application_id(job: str) -> str:
-    return job.replace("job_", "application_")
+    return "_".join(["application", *job.split("_")[1:3]])
+
+
+def applications(kind: str) -> set[str]:
+    listed = request(f"{RESOURCE_MANAGER}/ws/v1/cluster/apps?applicationTypes={kind}").json()["apps"] or {}
+    return {app["id"] for app in listed.get("app", [])}
 
 
 def application_path(job: str) -> str:

@@ -105,6 +105,7 @@ start_cluster() {
     await "$namenode" '"FSState" : "Operational"'
     make_hdfs_dirs
     start_daemon jobhistory "$client_conf" mapreduce.v2.hs.JobHistoryServer
+    run_hooks ready
   fi
   await "$master:$LAB_RM_PORT/ws/v1/cluster/metrics" "\"activeNodes\":${#workers[@]}"
   await "$master:$LAB_HISTORY_PORT/ws/v1/history/info" hadoopVersion

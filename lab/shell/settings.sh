@@ -18,7 +18,8 @@ die() {
 read -ra modes <<<"$LAB_MODES"
 
 # A mode is a file in modes/. It may change the lab's variables, and add commands with functions such as command_failover.
-# Functions named after it, such as fair_configure, add to a step: prepare, configure, java, formatted or started.
+# Functions named after it, such as fair_configure, add to a step: prepare, configure, java, formatted, started or
+# ready, which is once HDFS can be written to.
 run_hooks() { # step, its arguments
   local mode
   for mode in "${modes[@]}"; do

@@ -16,6 +16,8 @@ from .trial import Job, Trial
 
 # HDFS shuts this user out of the history files, as it does most users.
 _REST_USER = "analyst"
+# These leave a DAG only its ApplicationMaster's log.
+_ONLY_LOGS = ("--tez-history=none", "--hive-hook-dir=none")
 
 
 def _finished(job: Job) -> Run:
@@ -59,10 +61,11 @@ def score(diag: Path, name: str, trial: Trial[Any], out: Path) -> Result:
     print(f"lab: {name} {' and '.join(trial.causes)}", file=sys.stderr)
     run = _finished(trial.job)
     diagnosis = _diagnose(diag, run, JOB_USER, f"--save={out / name}.diag")
-    over_rest = _diagnose(diag, run, _REST_USER, f"--save={out / name}-rest.diag")
+    user, flags = (JOB_USER, _ONLY_LOGS) if run.job.startswith("dag_") else (_REST_USER, ())
+    over_rest = _diagnose(diag, run, user, *flags, f"--save={out / name}-rest.diag")
     findings = _findings(diagnosis, trial)
     for plant, cause in trial.causes.items():
-        if found := next((found for found in findings if found.planted == plant), None):
+        if cause.fix and (found := next((found for found in findings if found.planted == plant), None)):
             fixed = _finished(cause.fix(trial.job, found.fix))
             after = _diagnose(diag, fixed, JOB_USER, f"--save={out / name}-without-{plant}.diag")
             found.fix_worked = after["job"]["state"] == "SUCCEEDED"

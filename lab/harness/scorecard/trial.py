@@ -17,7 +17,7 @@ J = TypeVar("J", bound=Job)
 @dataclass(frozen=True)
 class Cause(Generic[J]):
     rules: str  # that name it; "a|b" accepts either
-    fix: Callable[[J, str], J]  # carries out the first change that a finding's fix offers
+    fix: Callable[[J, str], J] | None  # carries out the first change that a finding's fix offers
     subject: str = ""  # the host, task or file that a right finding names
 
 
