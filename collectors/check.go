@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net"
 	"net/url"
 	"slices"
@@ -13,6 +14,7 @@ import (
 
 	"diag/collectors/internal/mapreduce/history"
 	"diag/collectors/internal/tasklog"
+	"diag/collectors/internal/tez"
 	"diag/collectors/internal/transport"
 	"diag/internal/guard"
 	"diag/internal/human"
@@ -31,7 +33,7 @@ func (c *Client) Check(ctx context.Context) []job.Source {
 		hosts = c.checkHosts(ctx)
 	})
 	asked.Go(func() { hdfsErr = c.hdfs.Ping(ctx) })
-	asked.Go(func() { others = c.checkOthers(ctx) })
+	asked.Go(func() { others = append(c.checkEngines(ctx), c.checkOthers(ctx)...) })
 	version, err := c.history.Version(ctx)
 	var summaries []history.Summary
 	if err == nil {
@@ -68,6 +70,32 @@ func (c *Client) checkResourceManager(ctx context.Context) job.Source {
 	}
 	detail := fmt.Sprintf("%s, Hadoop %s, %s", address, version, human.Plural(len(nodes), "node"))
 	return outcome(job.SourceResourceManager, detail, err)
+}
+
+// checkEngines tries the history of each engine that is configured, or of which the cluster has run an application.
+func (c *Client) checkEngines(ctx context.Context) (sources []job.Source) {
+	const enough = "20"
+	configured := map[string]bool{job.Tez: c.cluster.TezHistoryDir != "" || len(c.cluster.Timeline) > 0}
+	for _, name := range slices.Sorted(maps.Keys(c.engines)) {
+		// The ResourceManager's failure is reported under its own name.
+		apps, _ := c.rm.Apps(ctx, url.Values{"applicationTypes": {name}, "states": {"FINISHED"}, "limit": {enough}})
+		var newest *job.Job
+		for _, app := range apps {
+			if j := appAsJob(
+				app,
+			); j.Engine == name && !tez.RanNoDAG(j) &&
+				(newest == nil || j.FinishMS > newest.FinishMS) {
+				newest = j
+			}
+		}
+		if newest != nil || configured[name] {
+			sources = append(sources, c.engines[name].Check(ctx, newest))
+		}
+	}
+	if dir := c.cluster.HiveHookDir; dir != "" {
+		sources = append(sources, outcome("hive-hook", dir+", which has each query's plan", c.hooks.Ping(ctx)))
+	}
+	return sources
 }
 
 // checkOthers tries Prometheus and the agent. That no agent runs on this machine is no fault.

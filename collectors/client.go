@@ -9,8 +9,12 @@ import (
 	"time"
 
 	"diag/collectors/internal/hadoopconf"
+	"diag/collectors/internal/hive"
 	"diag/collectors/internal/kerberos"
+	"diag/collectors/internal/mapreduce"
 	"diag/collectors/internal/mapreduce/history"
+	"diag/collectors/internal/tez"
+	"diag/collectors/internal/timeline"
 	"diag/collectors/internal/transport"
 	"diag/collectors/internal/webhdfs"
 	"diag/collectors/internal/yarn"
@@ -29,6 +33,11 @@ type Cluster struct {
 	ResourceManager, HistoryServer, WebHDFS []string
 	// WebProxy leads to running jobs' ApplicationMasters. It is the ResourceManager unless set.
 	WebProxy []string
+	// Timeline is the Timeline Server v1, to which Tez and Hive's ATSHook may write.
+	Timeline []string
+	// TezHistoryDir is the folder in HDFS of Tez's proto or simple history, and HiveHookDir that of Hive's proto hook.
+	// Each may be empty.
+	TezHistoryDir, HiveHookDir string
 	// Agent is the base URL of a `diag agent` that diagnoses this cluster's jobs, or empty.
 	Agent []string
 	// Prometheus is base URLs too. Instances maps a node's name to its instance label, where they do not match.
@@ -70,7 +79,8 @@ type Kerberos struct {
 // Check reads the files that are named, and asks no KDC.
 func (k Kerberos) Check() error { return kerberos.Login(k).Check() }
 
-// ReadHadoopConf returns the addresses and the trusted CAs in a Hadoop client's conf folder.
+// ReadHadoopConf returns the addresses and the trusted CAs in a Hadoop client's conf folder. It looks for the files of
+// the other engines there, and then where their own clients do.
 func ReadHadoopConf(dir string) (Cluster, error) {
 	conf, err := hadoopconf.ReadDir(dir)
 	if err != nil {
@@ -83,6 +93,9 @@ func ReadHadoopConf(dir string) (Cluster, error) {
 		HistoryServer:   conf.HistoryServers(),
 		WebHDFS:         conf.NameNodes(),
 		WebProxy:        conf.WebProxies(),
+		Timeline:        conf.TimelineServers(),
+		TezHistoryDir:   conf.TezHistoryDir(),
+		HiveHookDir:     conf.HiveHookDir(),
 		CAs:             cas,
 	}, nil
 }
@@ -97,10 +110,14 @@ type Client struct {
 	proxy      *transport.Service
 	agent      *transport.Service
 	prometheus *transport.Service
-	engines    []engine
+	mapReduce  *mapreduce.Collector
+	tez        *tez.Collector
+	engines    map[string]engine
+	hooks      *hive.Hooks
 
 	nodeCache      nodeCache
 	schedulerCache schedulerCache
+	sessions       runningSessions
 }
 
 // NewClient opens no connection.
@@ -131,6 +148,24 @@ func NewClient(cluster Cluster) *Client {
 		proxy:      t.HadoopService(webProxySpec, cluster.WebProxy),
 		agent:      t.OtherService(agentSpec, cluster.Agent),
 		prometheus: t.OtherService(prometheusSpec, cluster.Prometheus),
+	}
+	timelineServer := timeline.Server{Service: t.HadoopService(timelineSpec, cluster.Timeline)}
+	c.hooks = &hive.Hooks{Files: c.hdfs, Dir: cluster.HiveHookDir, Timeline: timelineServer}
+	c.mapReduce = &mapreduce.Collector{
+		Server:      c.history,
+		HDFS:        c.hdfs,
+		Proxy:       c.proxy,
+		Concurrency: cluster.Concurrency,
+		Progress:    cluster.Progress,
+	}
+	c.tez = &tez.Collector{
+		Files:       c.hdfs,
+		Dir:         cluster.TezHistoryDir,
+		Timeline:    timelineServer,
+		Proxy:       c.proxy,
+		MasterLogs:  c.masterLogs,
+		AddQuery:    c.addRecord,
+		Concurrency: cluster.Concurrency,
 	}
 	c.engines = newEngines(c)
 	return c

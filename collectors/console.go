@@ -27,6 +27,14 @@ func Outline(j *job.Job) bool {
 	return j.ID != "" && !slices.ContainsFunc(j.Sources, beyondText)
 }
 
+// isOutlineOf allows for a console that names only the session of a DAG.
+func isOutlineOf(j, outline *job.Job) bool {
+	if j.ID == outline.ID || !job.IsDAG(j.ID) || job.ApplicationID(j.ID) != outline.ID {
+		return j.ID == outline.ID
+	}
+	return j.Query == nil || outline.Query == nil || outline.Query.ID == "" || j.Query.ID == outline.Query.ID
+}
+
 // AddOutline gives a job what only a text showed of it.
 func AddOutline(j, outline *job.Job) {
 	if outline.Engine == job.Tez && j.Stages == nil && j.Jobs == nil {
@@ -37,7 +45,7 @@ func AddOutline(j, outline *job.Job) {
 	}
 	j.Console = cmp.Or(outline.Console, j.Console)
 	j.Diagnostics = cmp.Or(j.Diagnostics, outline.Diagnostics)
-	if j.Stages == nil && !j.Live() {
+	if j.Stages == nil && j.Jobs == nil && !j.Live() {
 		j.Stages, j.Excerpt = outline.Stages, outline.Excerpt
 	}
 	if j.Masters == nil {

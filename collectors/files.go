@@ -16,9 +16,12 @@ import (
 	"diag/collectors/internal/hadoopconf"
 	"diag/collectors/internal/hive"
 	"diag/collectors/internal/mapreduce/jhist"
+	"diag/collectors/internal/protofile"
 	"diag/collectors/internal/sysstat"
 	"diag/collectors/internal/tasklog"
 	"diag/collectors/internal/textfile"
+	"diag/collectors/internal/tez"
+	"diag/collectors/internal/timeline"
 	"diag/internal/hiveplan"
 	"diag/job"
 )
@@ -41,9 +44,20 @@ const (
 	containerLogFile
 	planFile
 	hostTextFile
+	// These three are the forms of Tez's history. The first two may be Hive's records of its queries instead.
+	protoFile
+	entityFile
+	tezLogFile
+	// appFile is the ResourceManager's reply about an application.
+	appFile
 )
 
 var containerName = regexp.MustCompile(`container_(?:e\d+_)?\d+_\d+_\d+_\d+`)
+
+var (
+	appReply         = regexp.MustCompile(`^\s*\{\s*"app"\s*:\s*\{`)
+	simpleAfterTitle = regexp.MustCompile(`(?m)^\s*\{"entity":"(?:tez_app|dag_)`)
+)
 
 // decoded is how every file of evidence is read, whatever it holds.
 func decoded(r io.Reader) io.Reader { return textfile.Decode(r) }
@@ -85,13 +99,21 @@ func kindOf(head []byte, name string) fileKind {
 		return archiveFile
 	case jhist.Looks(head):
 		return historyFile
+	case protofile.Looks(head):
+		return protoFile
+	case appReply.Match(head):
+		return appFile
 	}
 
 	plain := textfile.PlainText(head)
 	switch {
 	case tasklog.LooksAggregated(plain):
 		return aggregatedLogFile
-	case containerName.MatchString(name) && tasklog.Wanted(path.Base(name)):
+	case timeline.Looks(head), simpleAfterTitle.Match(head):
+		return entityFile
+	case tez.LooksLikeLog(plain):
+		return tezLogFile
+	case containerName.MatchString(name) && tasklog.Wanted(path.Base(name)), tasklog.AttemptOf(path.Base(name)) != "":
 		return containerLogFile
 	case bytes.HasPrefix(bytes.TrimSpace(head), []byte("<")) && hadoopconf.Looks(head):
 		return confFile
@@ -123,7 +145,7 @@ func ReadJobs(r io.Reader, name string, zone *time.Location) ([]*job.Job, error)
 	return jobs, nil
 }
 
-const whatToGive = "give a client's output, that of `yarn logs`, a job history file (.jhist) or a diag bundle"
+const whatToGive = "give a client's output, that of `yarn logs`, a job's history or a diag bundle"
 
 func readKind(kind fileKind, in io.Reader, name string, zone *time.Location) ([]*job.Job, error) {
 	switch kind {
@@ -135,6 +157,10 @@ func readKind(kind fileKind, in io.Reader, name string, zone *time.Location) ([]
 		return []*job.Job{j}, err
 	case archiveFile:
 		return readArchive(in, zone)
+	case protoFile, entityFile:
+		return readLoneTezHistory(kind, in, name)
+	case aggregatedLogFile, tezLogFile:
+		return readLoneLogs(kind, in, name, zone)
 	case emptyFile:
 		return nil, errors.New("the file is empty; copy it again")
 	case binaryFile:

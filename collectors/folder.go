@@ -40,28 +40,37 @@ func ReadFolderJobs(folder fs.FS, zone *time.Location) ([]*job.Job, error) {
 	if err != nil {
 		return nil, err
 	}
-	hasHistory := len(s.files[historyFile]) > 0
-	var jobs []*job.Job
-	if hasHistory {
-		jobs, err = s.readHistories()
-	} else {
-		jobs, err = s.readTexts(zone)
-	}
+	jobs, err := s.readJobs(zone)
 	if err != nil {
 		return nil, err
 	}
-
-	s.addConfs(jobs)
-	if hasHistory {
-		s.addLogs(jobs)
-		jobs = append(jobs, s.addConsoles(jobs, zone)...)
-	}
+	s.addRecords(jobs)
 	s.addBestPlan(jobs)
+	jobs = s.inSessions(jobs)
 	for _, j := range jobs {
 		addHostText(j, folder, s.files[hostTextFile], zone)
 		s.noteUnused(j)
 	}
 	return jobs, nil
+}
+
+func (s *survey) readJobs(zone *time.Location) ([]*job.Job, error) {
+	if len(s.files[historyFile]) > 0 {
+		jobs, err := s.readHistories()
+		if err != nil {
+			return nil, err
+		}
+		s.addConfs(jobs)
+		s.addLogs(jobs)
+		return append(jobs, s.addConsoles(jobs, zone)...), nil
+	}
+	if dags := s.readDAGs(); dags != nil {
+		return append(dags, s.addConsoles(dags, zone)...), nil
+	}
+
+	jobs, err := s.readTexts(zone)
+	s.addConfs(jobs)
+	return jobs, err
 }
 
 func (s *survey) readHistories() ([]*job.Job, error) {
@@ -127,7 +136,8 @@ func (s *survey) consoles(zone *time.Location) (names []string, jobs [][]*job.Jo
 func (s *survey) readTexts(zone *time.Location) ([]*job.Job, error) {
 	names, _ := s.consoles(zone)
 	parser := console.NewParser(zone)
-	for _, name := range slices.Concat(names, s.files[aggregatedLogFile], s.files[containerLogFile]) {
+	for _, name := range slices.Concat(names, s.files[aggregatedLogFile], s.files[tezLogFile],
+		s.files[containerLogFile]) {
 		s.skip(use(s.folder, name, func(kind fileKind, in io.Reader) error {
 			if kind == containerLogFile {
 				return parser.ParseContainerFile(in, containerName.FindString(name), path.Base(name), name)
@@ -206,7 +216,14 @@ func (s *survey) addLogs(jobs []*job.Job) {
 	for _, name := range slices.Concat(s.files[aggregatedLogFile], s.files[containerLogFile]) {
 		err := use(s.folder, name, func(kind fileKind, in io.Reader) error {
 			if kind == aggregatedLogFile {
-				return tasklog.ParseAggregated(in, parserOf)
+				return tasklog.ParseAggregated(in, func(place job.Place, file string) func([]byte) {
+					if !tasklog.Wanted(file) {
+						return nil
+					}
+					parser := parserOf(place.Container)
+					parser.StartFile(file)
+					return parser.Line
+				})
 			}
 			return parserOf(containerName.FindString(name)).Parse(path.Base(name), in)
 		})
@@ -264,7 +281,7 @@ func (s *survey) addConsoles(jobs []*job.Job, zone *time.Location) (inClient []*
 	for n, name := range names {
 		used, otherFailed := false, false
 		for _, outline := range outlines[n] {
-			i := slices.IndexFunc(jobs, func(j *job.Job) bool { return j.ID == outline.ID })
+			i := slices.IndexFunc(jobs, func(j *job.Job) bool { return isOutlineOf(j, outline) })
 			if i < 0 && used && outline.ID == "" && outline.State == job.Failed {
 				inClient = append(inClient, outline)
 				continue
@@ -309,6 +326,8 @@ func (s *survey) addBestPlan(jobs []*job.Job) {
 	}
 	for _, j := range jobs {
 		switch {
+		case j.Query != nil && j.Query.Plan != "" && (j.Engine == job.Tez || best == "" || len(queries) > 1):
+			// Hive's hook has the plan that ran, with the ids of the operators.
 		case best != "" && len(queries) > 1:
 			j.Note(job.SourcePlan, job.SourcePartial, from+" is not used, as the jobs are those of several queries")
 		case best != "":

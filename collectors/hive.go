@@ -1,6 +1,7 @@
 package collectors
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -16,6 +17,20 @@ import (
 // ReadPlan returns the text of an EXPLAIN output, if it holds a plan. The name is used in messages.
 func ReadPlan(r io.Reader, name string) (string, error) {
 	text, err := io.ReadAll(io.LimitReader(decoded(r), hiveplan.MaxBytes+1))
+	var recorded []string
+	// A file of Hive's hooks that is cut off still has the plans before the cut.
+	_ = hive.ReadRecords(bytes.NewReader(text), name, func(string) bool { return true }, func(r *hive.Record) {
+		recorded = append(recorded, r.Plan)
+	})
+	if len(recorded) > 1 {
+		return "", fmt.Errorf(
+			"%s has the plans of %d queries; put it in a folder with one's history",
+			name,
+			len(recorded),
+		)
+	} else if len(recorded) == 1 {
+		text = []byte(recorded[0])
+	}
 	if len(text) <= hiveplan.MaxBytes { // a longer one is to be refused, however much of it is stamps
 		text = textfile.PlainText(text)
 	}
@@ -73,19 +88,24 @@ func (h HiveClient) Explain(ctx context.Context, j *job.Job, approve func(script
 	return hive.Run(ctx, h.Program, h.URL, script)
 }
 
-// addQuery recognises a Hive job. A vendor's Hadoop version gives away its Hive's, which few confs name.
+// addQuery recognises a MapReduce job as Hive's.
 func (c *Client) addQuery(ctx context.Context, j *job.Job) {
 	j.Query = hive.QueryOf(j.Name, j.Conf)
-	if j.Query == nil {
+	c.addRecord(ctx, j)
+	if j.Query == nil || j.Query.Version != "" {
 		return
 	}
-	j.Query.Version = cmp.Or(j.Query.Version, c.cluster.HiveVersion)
-	if j.Query.Version != "" {
-		return
-	}
-
+	// A vendor's Hadoop version gives away its Hive's, which few confs name.
 	version, _ := c.history.Version(ctx) // without it the version stays unknown
 	if _, release, ok := strings.Cut(version, "-cdh"); ok {
 		j.Query.Version = "cdh" + release
+	}
+}
+
+// addRecord adds what Hive's hooks recorded of a job's query.
+func (c *Client) addRecord(ctx context.Context, j *job.Job) {
+	if j.Query != nil {
+		c.hooks.Add(ctx, j)
+		j.Query.Version = cmp.Or(j.Query.Version, c.cluster.HiveVersion)
 	}
 }

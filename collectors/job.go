@@ -27,7 +27,7 @@ const (
 
 // Job returns what the cluster knows of a job, without logs. A running job's tasks are only outlined, and the attempts
 // of a finished one may be Unread; AddTasks and AddCounters read those that analyzer.Wanted names. When only a part can
-// be had, the job's sources say what is missing and why.
+// be had, the job's sources say what is missing and why. The id of a Tez application gives it with its DAGs.
 func (c *Client) Job(ctx context.Context, id string) (*job.Job, error) {
 	id, err := job.ParseID(id)
 	if err != nil {
@@ -39,64 +39,74 @@ func (c *Client) Job(ctx context.Context, id string) (*job.Job, error) {
 	var asked guard.WaitGroup
 	asked.Go(func() { fromRM = c.askRM(ctx, id) })
 	asked.Go(func() { nodes, _ = c.nodes(ctx) }) // they only add detail
-	j, historyErr := c.engines[0].Finished(ctx, id)
-	asked.Wait()
-	if historyErr != nil {
-		j, historyErr = c.searchHistory(ctx, id, fromRM, historyErr)
+	var j *job.Job
+	historyErr := errNotMapReduce
+	if !job.IsDAG(id) {
+		j, historyErr = c.mapReduce.Finished(ctx, id)
 	}
+	asked.Wait()
 
 	switch {
-	case ctx.Err() != nil:
-		return nil, ctx.Err()
 	case historyErr == nil:
+		fromRM.addTo(j, c.rm.Address())
+		c.addQuery(ctx, j)
 	case fromRM.err != nil:
-		return nil, explainNoJob(id, historyErr, fromRM.err)
+		j, err = c.withoutRM(ctx, id, fromRM, historyErr)
+	case c.engines[fromRM.app.ApplicationType] != nil:
+		j, err = c.readApplication(ctx, id, fromRM)
+	case job.IsDAG(id):
+		err = fmt.Errorf("%w: %s is not a Tez application", ErrUnknownJob, fromRM.app.ID)
 	case !fromRM.app.Ended():
 		j = c.outline(ctx, id, fromRM.app)
 		j.Masters = fromRM.amAttempts
-		return j, nil
+		return j, ctx.Err()
 	default:
-		j = fromRM.app.Job()
-		c.noteNoHistory(j, fromRM.app, historyErr)
+		j = c.awaitHistory(ctx, id, fromRM, historyErr)
 	}
-
-	fromRM.addTo(j, c.rm.Address())
+	if err = cmp.Or(ctx.Err(), err); err != nil {
+		return nil, err
+	}
 	addNodes(j, nodes, fromRM.blacklisted)
-	c.addQuery(ctx, j)
 	return j, nil
 }
 
-// searchHistory looks for a job that the first engine did not give. It asks the engine of the job's application type
-// or, if the ResourceManager does not tell the type, each of the others.
-func (c *Client) searchHistory(ctx context.Context, id string, fromRM rmView, firstErr error) (*job.Job, error) {
-	if fromRM.err != nil {
-		for _, e := range c.engines[1:] {
-			if j, err := e.Finished(ctx, id); err == nil {
-				return j, nil
-			}
-		}
-		return nil, firstErr
-	}
+var errNotMapReduce = errors.New("it is no MapReduce job")
 
-	e := c.engineFor(fromRM.app.ApplicationType)
-	if e == nil || !fromRM.app.Ended() {
-		return nil, firstErr
+// withoutRM looks for a job that neither the history server nor the ResourceManager gave.
+func (c *Client) withoutRM(ctx context.Context, id string, fromRM rmView, historyErr error) (*job.Job, error) {
+	j, err := c.readForgotten(ctx, id)
+	switch {
+	case err == nil:
+		fromRM.addTo(j, c.rm.Address())
+		return j, nil
+	case !job.IsDAG(id):
+		return nil, explainNoJob(id, historyErr, fromRM.err)
+	case transport.Is(fromRM.err, transport.Unconfigured) && c.history.Address() == "":
+		return nil, errNoCluster
+	case transport.Is(fromRM.err, transport.NotFound):
+		return nil, fmt.Errorf("%w: the ResourceManager does not know its session, and %w", ErrUnknownJob, err)
 	}
+	return nil, errors.Join(err, fromRM.err)
+}
 
+// awaitHistory returns an application that has ended, with its tasks if they reach the history server in a moment.
+func (c *Client) awaitHistory(ctx context.Context, id string, fromRM rmView, err error) *job.Job {
 	var j *job.Job
-	err := firstErr
-	if e != c.engines[0] {
-		j, err = e.Finished(ctx, id)
-	}
-	for transport.Is(err, transport.NotFound) && justFinished(fromRM.app) {
+	mayCome := fromRM.app.ApplicationType == job.MapReduce
+	for mayCome && transport.Is(err, transport.NotFound) && justFinished(fromRM.app) && ctx.Err() == nil {
 		select {
 		case <-ctx.Done():
-			return nil, ctx.Err()
 		case <-time.After(historyRetryPause):
-			j, err = e.Finished(ctx, id)
+			j, err = c.mapReduce.Finished(ctx, id)
 		}
 	}
-	return j, err
+	if err != nil {
+		j = fromRM.app.Job()
+		noteNoHistory(j, fromRM.app, err)
+	}
+	fromRM.addTo(j, c.rm.Address())
+	c.addQuery(ctx, j)
+	return j
 }
 
 func justFinished(app yarn.App) bool {
@@ -175,9 +185,8 @@ func allUnconfigured(errs ...error) bool {
 }
 
 // noteNoHistory says why an application that has ended has no tasks.
-func (c *Client) noteNoHistory(j *job.Job, app yarn.App, err error) {
-	e := c.engineFor(app.ApplicationType)
-	if e == nil {
+func noteNoHistory(j *job.Job, app yarn.App, err error) {
+	if app.ApplicationType != job.MapReduce {
 		j.Note(job.SourceHistoryServer, job.SourceMissing, fmt.Sprintf(
 			"the tasks of a %s application are not read; that engine's own history server has them",
 			app.ApplicationType))
@@ -193,6 +202,5 @@ func (c *Client) noteNoHistory(j *job.Job, app yarn.App, err error) {
 	default:
 		why = "the job is not there: its history has expired, or went to another history server"
 	}
-	source, _ := e.History()
-	j.Note(source, job.SourceMissing, why)
+	j.Note(job.SourceHistoryServer, job.SourceMissing, why)
 }

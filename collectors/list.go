@@ -18,65 +18,68 @@ import (
 // Ended lists, in no order and without their tasks, the jobs that a source remembers to have ended between two times.
 // The source is job.SourceResourceManager or one of HistorySources, and a zero time is no bound.
 func (c *Client) Ended(ctx context.Context, source string, from, to time.Time) ([]*job.Job, error) {
-	if source == job.SourceResourceManager {
-		return c.apps(ctx, yarn.FinishedBetween(from, to), true)
-	}
-	for _, e := range c.engines {
-		if name, _ := e.History(); name == source {
-			return e.Ended(ctx, from, to)
-		}
+	switch source {
+	case job.SourceResourceManager:
+		return c.endedInYARN(ctx, from, to)
+	case job.SourceHistoryServer:
+		return c.mapReduce.Ended(ctx, from, to)
 	}
 	return nil, fmt.Errorf("the source %q lists no jobs", source)
 }
 
-// Unended lists, in no order and without their tasks, the jobs that wait or run. They have YARN's state.
+// Unended lists, in no order and without their tasks, the jobs that wait or run. They have YARN's state. A Tez session
+// that has started is listed by the DAG that it runs, if any.
 func (c *Client) Unended(ctx context.Context) ([]*job.Job, error) {
-	return c.apps(ctx, url.Values{"states": {"NEW,NEW_SAVING,SUBMITTED,ACCEPTED,RUNNING"}}, false)
+	apps, err := c.apps(ctx, url.Values{"states": {"NEW,NEW_SAVING,SUBMITTED,ACCEPTED,RUNNING"}}, false)
+	jobs := c.withDAGs(ctx, apps)
+	if err == nil {
+		c.sessions.remember(jobs)
+	}
+	return slices.DeleteFunc(jobs, func(j *job.Job) bool { return job.IsDAG(j.ID) && j.State != job.Running }), err
 }
 
-func (c *Client) apps(ctx context.Context, query url.Values, ended bool) (jobs []*job.Job, err error) {
-	apps, err := c.rm.Apps(ctx, query)
-	for _, app := range apps {
-		// A job that is ending can have its finish time before it has its last state.
-		if app.Ended() == ended {
-			jobs = append(jobs, app.Job())
-		}
+// endedInYARN includes the DAGs of the sessions that still run, as Unended last saw them.
+func (c *Client) endedInYARN(ctx context.Context, from, to time.Time) ([]*job.Job, error) {
+	apps, err := c.apps(ctx, yarn.FinishedBetween(from, to), true)
+	if err != nil {
+		return nil, err
 	}
-	return jobs, err
+	return append(c.withDAGs(ctx, apps), c.sessions.endedBetween(from, to)...), nil
+}
+
+func (c *Client) apps(ctx context.Context, query url.Values, ended bool) ([]yarn.App, error) {
+	apps, err := c.rm.Apps(ctx, query)
+	// A job that is ending can have its finish time before it has its last state.
+	return slices.DeleteFunc(apps, func(app yarn.App) bool { return app.Ended() != ended }), err
 }
 
 // Recent lists the jobs that are running or ended at or after since, newest first and without their tasks. It asks the
 // ResourceManager and the history server, because each forgets, and returns how each answered. It fails only when none
 // did.
 func (c *Client) Recent(ctx context.Context, since time.Time) ([]*job.Job, []job.Source, error) {
-	inHistory := make([][]*job.Job, len(c.engines))
-	historyErrs := make([]error, len(c.engines))
+	var inHistory, ended []*job.Job
+	var historyErr error
 	var asked guard.WaitGroup
-	for i, e := range c.engines {
-		asked.Go(func() { inHistory[i], historyErrs[i] = e.Ended(ctx, since, time.Time{}) })
-	}
-	var ended []*job.Job
+	ctx = withListingTime(ctx)
+	asked.Go(func() { inHistory, historyErr = c.mapReduce.Ended(ctx, since, time.Time{}) })
 	unended, rmErr := c.Unended(ctx)
 	if rmErr == nil {
-		ended, rmErr = c.Ended(ctx, job.SourceResourceManager, since, time.Time{})
+		ended, rmErr = c.endedInYARN(ctx, since, time.Time{})
 	}
 	asked.Wait()
 
-	errs := append(slices.Clone(historyErrs), rmErr)
-	if allUnconfigured(errs...) {
+	if allUnconfigured(historyErr, rmErr) {
 		return nil, nil, errNoCluster
 	}
-	if !slices.Contains(errs, nil) {
-		return nil, nil, errors.Join(errs...)
+	if historyErr != nil && rmErr != nil {
+		return nil, nil, errors.Join(historyErr, rmErr)
 	}
-
-	sources := []job.Source{outcome(job.SourceResourceManager, c.rm.Address(), rmErr)}
-	for i, e := range c.engines {
-		source, address := e.History()
-		sources = append(sources, outcome(source, address, historyErrs[i]))
+	sources := []job.Source{
+		outcome(job.SourceResourceManager, c.rm.Address(), rmErr),
+		outcome(job.SourceHistoryServer, c.history.Address(), historyErr),
 	}
 	// The ResourceManager's come last, because the history server's list cuts names short.
-	return newestFirst(slices.Concat(slices.Concat(inHistory...), unended, ended)), sources, nil
+	return newestFirst(slices.Concat(inHistory, unended, ended)), sources, nil
 }
 
 // newestFirst keeps the last of the jobs with one id.

@@ -35,7 +35,7 @@ func (c *Client) AddLogs(ctx context.Context, j *job.Job, containers []job.Place
 			mu.Lock()
 			defer mu.Unlock()
 			if err == nil {
-				j.Logs[place.Container] = log
+				j.Logs[cmp.Or(place.LogKey, place.Container)] = log
 			}
 			return err
 		})
@@ -65,37 +65,70 @@ func readsShuffle(j *job.Job, container string) bool {
 // pathPart keeps a name from the job's data to one step of a request's path.
 var pathPart = regexp.MustCompile(`^[\w@$-][\w.@$ -]*$`)
 
-func (c *Client) fetchLog(ctx context.Context, j *job.Job, place job.Place, nodes []yarn.Node) (job.Log, error) {
+// logFolders returns where a container's logs may be. While its application runs, they are on its node.
+func (c *Client) logFolders(j *job.Job, place job.Place, nodes []yarn.Node) ([]tasklog.Folder, error) {
 	if !pathPart.MatchString(place.Host) || !pathPart.MatchString(place.Container) || !pathPart.MatchString(j.User) {
-		return job.Log{}, errors.New("the job's history has a malformed host, container or user name")
+		return nil, errors.New("the job's history has a malformed host, container or user name")
 	}
-
 	node := nodeOf(nodes, place.Host)
 	// REST gives a task's web port only, and NodeManagers usually share their RPC port.
 	port := cmp.Or(place.Port, yarn.Place(node.ID, "").Port)
 	if len(j.Masters) > 0 {
 		port = cmp.Or(port, j.Masters[0].Port)
 	}
-	files := []string{"syslog", "stderr"}
-	if readsShuffle(j, place.Container) {
-		files = append(files, "syslog.shuffle") // the Fetcher's warnings
-	}
-	failed := slices.Contains(failedContainers(j), place.Container)
-	if j.Query != nil || failed {
-		files = append(files, "stdout") // for thread dumps, an action's output, or a JVM's complaint
-	}
 
 	path := fmt.Sprintf("/jobhistory/logs/%s:%d/%s/%s/%s", place.Host, port, place.Container, j.ID, j.User)
-	log, err := tasklog.Fetch(ctx, c.history.Service, path, files, failed)
-	if err == nil || node.NodeHTTPAddress == "" {
-		return log, err
+	folders := []tasklog.Folder{{Server: c.history.Service, Path: path}}
+	if node.NodeHTTPAddress != "" {
+		scheme, _, _ := strings.Cut(c.rm.Address(), ":") // yarn.http.policy covers both
+		nodeManager := c.transport.HadoopService(nodeManagerSpec, []string{scheme + "://" + node.NodeHTTPAddress})
+		folders = append(folders, tasklog.Folder{
+			Server: nodeManager, Path: "/node/containerlogs/" + place.Container + "/" + j.User,
+		})
 	}
+	if j.Live() && !isMapReduce(j) {
+		slices.Reverse(folders)
+	}
+	return folders, nil
+}
 
-	scheme, _, _ := strings.Cut(c.rm.Address(), ":") // yarn.http.policy covers both
-	nodeManager := c.transport.HadoopService(nodeManagerSpec, []string{scheme + "://" + node.NodeHTTPAddress})
-	log, nodeErr := tasklog.Fetch(ctx, nodeManager, "/node/containerlogs/"+place.Container+"/"+j.User, files, failed)
-	if nodeErr != nil {
-		return job.Log{}, err // the history server's error says more
+func (c *Client) masterLogs(ctx context.Context, app *job.Job) []tasklog.Folder {
+	if len(app.Masters) == 0 {
+		return nil
 	}
-	return log, nil
+	nodes, _ := c.nodes(ctx) // without them the history server is the only way
+	folders, _ := c.logFolders(app, app.Masters[len(app.Masters)-1].Place, nodes)
+	return folders
+}
+
+// logFiles names the files that are worth reading of a place.
+func logFiles(j *job.Job, place job.Place, failed bool) []string {
+	if place.LogKey != "" {
+		return []string{"syslog_" + place.LogKey}
+	}
+	files := []string{"syslog", "stderr"}
+	if isMapReduce(j) && readsShuffle(j, place.Container) {
+		files = append(files, "syslog.shuffle") // the Fetcher's warnings
+	}
+	if j.Query != nil || j.Jobs != nil || failed {
+		files = append(files, "stdout") // for thread dumps, an action's output, or a JVM's complaint
+	}
+	return files
+}
+
+// fetchLog returns the first folder's error, which says most.
+func (c *Client) fetchLog(ctx context.Context, j *job.Job, place job.Place, nodes []yarn.Node) (job.Log, error) {
+	folders, failure := c.logFolders(j, place, nodes)
+	if place.LogKey != "" && !pathPart.MatchString(place.LogKey) {
+		return job.Log{}, errors.New("the job's history has a malformed attempt id")
+	}
+	failed := slices.Contains(failedContainers(j), place.Container)
+	for _, folder := range folders {
+		log, err := folder.Fetch(ctx, logFiles(j, place, failed), failed)
+		if err == nil {
+			return log, nil
+		}
+		failure = cmp.Or(failure, err)
+	}
+	return job.Log{}, failure
 }

@@ -42,6 +42,9 @@ func (c *Client) FindQuery(
 	id string,
 	zone *time.Location,
 ) (ids []string, doubt string, err error) {
+	if dags := c.findDAGs(ctx, id, zone); dags != nil {
+		return dags, "", nil
+	}
 	search := querySearch{history: c.history, id: id, verdicts: map[string]bool{}}
 	found, err := search.first(ctx, zone)
 	if err != nil {
@@ -147,8 +150,8 @@ func (q *querySearch) first(ctx context.Context, zone *time.Location) (history.S
 		}
 	}
 	return history.Summary{}, fmt.Errorf("%w: none of the %d jobs nearest in time to %s is part of it. "+
-		"It may have started no MapReduce job, be running still, or be older than the newest jobs, which are all "+
-		"that the history server lists. Give any of its job ids, or Hive's --time-zone",
+		"No Tez session has it either. It may have started no job, be running still, or be older than the newest "+
+		"jobs, which are all that the servers list. Give any of its job ids, or Hive's --time-zone",
 		ErrUnknownJob, len(q.verdicts), q.id)
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"diag/collectors/internal/yarn"
 	"diag/job"
@@ -30,30 +29,32 @@ func (c *Client) Running(ctx context.Context, id string) (*job.Job, error) {
 	if app.Ended() {
 		return nil, fmt.Errorf("%s %w", id, ErrEnded)
 	}
-	return c.outline(ctx, id, app), nil
+	if c.engines[app.ApplicationType] == nil {
+		return c.outline(ctx, id, app), nil
+	}
+	j, err := c.readApplication(ctx, id, rmView{app: app})
+	if err == nil && !j.Live() {
+		return nil, fmt.Errorf("%s %w", id, ErrEnded)
+	}
+	return j, err
 }
 
 func (c *Client) outline(ctx context.Context, id string, app yarn.App) *job.Job {
-	j := app.Job()
-	j.ID = id
-	j.AsOfMS = j.SubmitMS + app.ElapsedTime.Time()
-	if j.AsOfMS == 0 {
-		j.AsOfMS = time.Now().UnixMilli()
-	}
-	j.Room = &job.Room{Own: app.Usage()}
+	j := appAsJob(app)
+	j.ID, j.Masters = id, nil
 	j.Note(job.SourceResourceManager, job.SourceRead, c.rm.Address())
-
-	if e := c.engineFor(app.ApplicationType); e != nil && j.State == job.Running {
-		e.AddOutline(ctx, j)
+	if j.Engine == job.MapReduce && j.State == job.Running {
+		c.mapReduce.AddOutline(ctx, j)
 	}
 	return j
 }
 
 // AddTasks reads into a running job its settings, and the attempts of the given tasks, at two requests or more a task.
 func (c *Client) AddTasks(ctx context.Context, j *job.Job, ids []string) {
-	if e := c.engineOf(j); e != nil {
-		e.AddTasks(ctx, j, ids)
+	if !isMapReduce(j) {
+		return // the other engines give all that they have at once
 	}
+	c.mapReduce.AddTasks(ctx, j, ids)
 
 	nodes, _ := c.nodes(ctx) // they only add detail
 	addNodes(j, nodes, nil)

@@ -192,5 +192,7 @@ func countApp(q *job.Queue, app *job.App) {
 		q.Launchers++
 	case app.Containers == 1 && app.Asks.MB > 0:
 		q.Idle++
+	case app.Containers == 1 && strings.HasPrefix(app.Name, "HIVE-"):
+		q.Sessions++
 	}
 }

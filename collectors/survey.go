@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"diag/collectors/internal/textfile"
+	"diag/collectors/internal/yarn"
 	"diag/job"
 )
 
@@ -21,12 +22,14 @@ const nestedArchive = "an archive inside a folder or another archive is not open
 type survey struct {
 	folder fs.FS
 	files  map[fileKind][]string
+	// apps are the applications of which the folder has the ResourceManager's reply, by id.
+	apps map[string]*job.Job
 	// unused says of each file that gave no evidence why.
 	unused []string
 }
 
 func surveyFolder(folder fs.FS) (*survey, error) {
-	s := &survey{folder: folder, files: map[fileKind][]string{}}
+	s := &survey{folder: folder, files: map[fileKind][]string{}, apps: map[string]*job.Job{}}
 	entries := 0
 	err := fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
 		entries++
@@ -63,11 +66,19 @@ func (s *survey) add(name string) error {
 	}
 
 	inContainer := containerName.MatchString(name)
-	return use(s.folder, name, func(kind fileKind, _ io.Reader) error {
+	return use(s.folder, name, func(kind fileKind, in io.Reader) error {
 		switch {
 		case inContainer && (kind == emptyFile || slices.Contains(launchFiles, path.Base(name))):
 		case kind == emptyFile:
 			s.unused = append(s.unused, name+" is empty")
+		case kind == appFile:
+			app, err := yarn.ReadApp(in)
+			if err != nil {
+				return err
+			}
+			if s.apps[app.ID] = app.Job(); !app.Ended() {
+				s.apps[app.ID].State = ""
+			}
 		case kind == binaryFile:
 			s.notUnderstood(name)
 		case kind == archiveFile:

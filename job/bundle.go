@@ -49,6 +49,9 @@ func leastVersion(j *Job) int {
 	if j.Jobs != nil || j.Excerpt || j.Console != nil || slices.ContainsFunc(j.Stages, readsMoreThanParentsSay) {
 		return 2
 	}
+	if j.Engine != MapReduce && j.Stages != nil {
+		return 2
+	}
 	for _, log := range j.Logs {
 		if log.Stderr != "" || log.Stdout != "" || log.ContainerWaitMS != 0 {
 			return 2

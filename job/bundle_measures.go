@@ -24,4 +24,5 @@ var measureNamesV1 = [measureCount]string{
 	ObjectWrittenBytes: "object_written_bytes",
 	LocalWrittenBytes:  "local_written_bytes",
 	ActionErrors:       "action_errors",
+	LaunchMS:           "launch_ms",
 }

@@ -43,6 +43,7 @@ type queueV1 struct {
 	Running           int     `json:"running,omitzero"`
 	Launchers         int     `json:"launchers,omitzero"`
 	Idle              int     `json:"idle,omitzero"`
+	Sessions          int     `json:"sessions,omitzero"` // version 2
 	Waiting           int     `json:"waiting,omitzero"`
 	Inactive          int     `json:"inactive,omitzero"`
 	UserMB            int64   `json:"user_mb,omitzero"`
@@ -145,6 +146,7 @@ func queueToV1(q Queue) queueV1 {
 		q.Running,
 		q.Launchers,
 		q.Idle,
+		q.Sessions,
 		q.Waiting,
 		q.Inactive,
 		q.UserMB,
@@ -170,6 +172,7 @@ func (q queueV1) model() Queue {
 		q.Running,
 		q.Launchers,
 		q.Idle,
+		q.Sessions,
 		q.Waiting,
 		q.Inactive,
 		q.UserMB,

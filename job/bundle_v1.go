@@ -32,12 +32,15 @@ type jobV1 struct {
 	Jobs    []jobV1    `json:"jobs,omitzero"`    // version 2
 	Excerpt bool       `json:"excerpt,omitzero"` // version 2
 	Console *consoleV2 `json:"console,omitzero"` // version 2
+
+	SessionWaitMS int64 `json:"session_wait_ms,omitzero"` // version 2
 }
 
 type placeV1 struct {
 	Host      string `json:"host,omitzero"`
 	Port      int    `json:"port,omitzero"`
 	Container string `json:"container,omitzero"`
+	LogKey    string `json:"log_key,omitzero"` // version 2
 }
 
 type masterV1 struct {
@@ -53,6 +56,13 @@ type stageV1 struct {
 
 	Reads      StageInput `json:"reads,omitzero"`      // version 2
 	Broadcasts []string   `json:"broadcasts,omitzero"` // version 2
+	Splits     splitsV2   `json:"splits,omitzero"`     // version 2
+}
+
+type splitsV2 struct {
+	FromMS int64 `json:"from_ms"`
+	ToMS   int64 `json:"to_ms"`
+	Files  int64 `json:"files,omitzero"`
 }
 
 type taskV1 struct {

@@ -23,7 +23,7 @@ const (
 // MapReduce is the engine whose tasks can be read.
 const MapReduce = "MAPREDUCE"
 
-// Tez is the engine of which a console shows the failed vertices.
+// Tez is the engine whose application is a session, and whose jobs are the DAGs that the session runs.
 const Tez = "TEZ"
 
 // The names of a MapReduce job's stages. Rules go by what a stage reads, never by its name.
@@ -46,6 +46,8 @@ type Job struct {
 	SubmitMS, AdmitMS, LaunchMS, FinishMS int64
 	// AsOfMS is when a job that had not ended was read. Its running attempts have that moment as their finish.
 	AsOfMS int64
+	// SessionWaitMS is how long a DAG's query waited, before SubmitMS, for its session to leave the queue.
+	SessionWaitMS int64
 	// Uber is set when the tasks ran one by one inside the ApplicationMaster.
 	Uber bool
 	// Masters are the ApplicationMaster's attempts, oldest first.
@@ -88,6 +90,8 @@ type Place struct {
 	// Port is the NodeManager's RPC port, or 0.
 	Port      int
 	Container string
+	// LogKey is the attempt's id where a container runs many, and each writes a log of its own.
+	LogKey string
 }
 
 // Master is one attempt of the ApplicationMaster.
@@ -119,7 +123,12 @@ type Stage struct {
 	Reads StageInput
 	// Broadcasts names those of the Parents whose whole output every task gets.
 	Broadcasts []string
+	// Splits is known where the ApplicationMaster makes them, and not the client.
+	Splits SplitGeneration
 }
+
+// SplitGeneration is the listing of a stage's input, for which its tasks wait. Files is 0 when unknown.
+type SplitGeneration struct{ FromMS, ToMS, Files int64 }
 
 // Input is what the stage reads. Unless Reads says, that is a shuffle if a parent feeds one, and otherwise files.
 func (s *Stage) Input() StageInput {

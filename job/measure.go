@@ -44,6 +44,8 @@ const (
 	LocalWrittenBytes
 	// ActionErrors is how often an Oozie launcher saw its action fail.
 	ActionErrors
+	// LaunchMS is from when the attempt was given its container until it started there.
+	LaunchMS
 	measureCount
 )
 

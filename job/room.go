@@ -59,6 +59,9 @@ type Queue struct {
 	// Running applications have an ApplicationMaster. Of them, Launchers only start other jobs, and Idle others wait
 	// for their first task's container.
 	Running, Launchers, Idle int
+	// Sessions counts those of them that are Tez sessions with no container but their ApplicationMaster's, and that
+	// ask for none.
+	Sessions int
 	// Waiting ones have no ApplicationMaster. Of them, Inactive ones are held back by the Capacity Scheduler's AM
 	// resource limit.
 	Waiting, Inactive int

@@ -18,6 +18,7 @@ const (
 	SourceMaster          = "master"
 	SourceAgent           = "agent"
 	SourceHistoryFile     = "jhist"
+	SourceTezHistory      = "tez-history"
 	SourceConf            = "conf"
 	SourceLogs            = "logs"
 	SourceHosts           = "hosts"

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -12,12 +13,18 @@ import (
 )
 
 // knoxPaths are where Knox serves each service, below a topology.
-var knoxPaths = map[string]string{"rm": "/resourcemanager", "web-proxy": "/yarn", "jhs": "/jobhistory", "webhdfs": ""}
+var knoxPaths = map[string]string{
+	"rm":        "/resourcemanager",
+	"web-proxy": "/yarn",
+	"jhs":       "/jobhistory",
+	"webhdfs":   "",
+	"timeline":  "/timeline",
+}
 
 func hadoopServices(cluster *collectors.Cluster) map[string]*[]string {
 	return map[string]*[]string{
 		"rm": &cluster.ResourceManager, "jhs": &cluster.HistoryServer,
-		"webhdfs": &cluster.WebHDFS, "web-proxy": &cluster.WebProxy,
+		"webhdfs": &cluster.WebHDFS, "web-proxy": &cluster.WebProxy, "timeline": &cluster.Timeline,
 	}
 }
 
@@ -29,6 +36,9 @@ func (v Values) address(cluster *collectors.Cluster) error {
 	}
 	services := hadoopServices(cluster)
 	for name, urls := range services {
+		if name == "timeline" && *urls == nil { // most clusters have none
+			continue
+		}
 		if gateways != nil {
 			*urls = nil
 		}
@@ -36,6 +46,14 @@ func (v Values) address(cluster *collectors.Cluster) error {
 			*urls = append(*urls, gateway+knoxPaths[name])
 		}
 	}
+	for name, folder := range map[string]*string{
+		"tez-history": &cluster.TezHistoryDir, "hive-hook-dir": &cluster.HiveHookDir,
+	} {
+		if *folder = cmp.Or(v.Get(name), *folder); strings.EqualFold(*folder, "none") {
+			*folder = ""
+		}
+	}
+
 	cluster.Agent = v.ownAgent()
 	maps.Copy(services, map[string]*[]string{"prometheus": &cluster.Prometheus, "agent": &cluster.Agent})
 	for name, urls := range services {
@@ -70,7 +88,14 @@ func parseURLs(text string) (urls []string, err error) {
 		}
 		parsed.Path, parsed.RawQuery, parsed.Fragment = strings.TrimRight(parsed.Path, "/"), "", ""
 		pages := []string{
-			"/ws/v1/cluster", "/ws/v1/history", "/webhdfs/v1", "/v1/cluster", "/cluster", "/jobhistory", "/graph",
+			"/ws/v1/cluster",
+			"/ws/v1/history",
+			"/ws/v1/timeline",
+			"/webhdfs/v1",
+			"/v1/cluster",
+			"/cluster",
+			"/jobhistory",
+			"/graph",
 		}
 		for _, page := range pages {
 			if !knoxHistoryServer.MatchString(parsed.Path) {

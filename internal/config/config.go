@@ -32,6 +32,9 @@ var Settings = []Setting{
 	{"webhdfs", "the NameNode's web `URL`; with several, put commas between"},
 	{"web-proxy", "the `URL` of YARN's web proxy, which leads to running jobs " +
 		"(default yarn.web-proxy.address, then the ResourceManager)"},
+	{"timeline", "the Timeline Server's web `URL`, if Tez or Hive's ATSHook writes to it"},
+	{"tez-history", "the `FOLDER` in HDFS of Tez's proto or simple history, or none (default from tez-site.xml)"},
+	{"hive-hook-dir", "the `FOLDER` in HDFS of Hive's proto hook, or none (default from hive-site.xml)"},
 	{"agent", "the `URL` of diag agent, or none (default this machine's)"},
 	{"hadoop-conf", "Hadoop's conf `DIR` (default $HADOOP_CONF_DIR, then /etc/hadoop/conf)"},
 	{"hadoop-user", "the `NAME` to give Hadoop (default $HADOOP_USER_NAME, then your own)"},
@@ -95,7 +98,7 @@ func LoadAll(given func(flag string) string) ([]Values, error) {
 	for i := 0; i < len(all) && err == nil; i++ {
 		all[i], err = values(given, f, i)
 	}
-	for _, name := range []string{"rm", "jhs", "webhdfs", "web-proxy", "gateway", "hadoop-conf"} {
+	for _, name := range []string{"rm", "jhs", "webhdfs", "web-proxy", "timeline", "gateway", "hadoop-conf"} {
 		if len(all) > 1 && given(name) != "" {
 			return nil, fmt.Errorf("%s would apply to all %d clusters in the config file; "+
 				"put it in the file, or add --cluster NAME", name, len(all))

@@ -62,7 +62,10 @@ func Complete(ctx context.Context, client *collectors.Client, jobs []*job.Job) e
 
 // complete returns the outline itself with an error.
 func complete(ctx context.Context, client *collectors.Client, outline *job.Job) (*job.Job, error) {
-	id, err := job.ParseID(job.ApplicationID(outline.ID))
+	id, err := job.ParseID(outline.ID)
+	if err == nil && outline.Engine == job.Tez && !job.IsDAG(id) {
+		id, err = dagOf(ctx, client, outline)
+	}
 	if err != nil {
 		return outline, err
 	}
@@ -72,6 +75,18 @@ func complete(ctx context.Context, client *collectors.Client, outline *job.Job) 
 	}
 	collectors.AddOutline(j, outline)
 	return j, nil
+}
+
+// dagOf finds the DAG of which a console names only the session.
+func dagOf(ctx context.Context, client *collectors.Client, outline *job.Job) (string, error) {
+	ids, err := client.DAGsOfQuery(ctx, outline.ID, cmp.Or(outline.Query, &job.Query{}).ID)
+	switch {
+	case len(ids) == 0:
+		return outline.ID, err
+	case len(ids) > 1:
+		return "", fmt.Errorf("the text does not say which of %d DAGs in %s this is", len(ids), outline.ID)
+	}
+	return ids[0], nil
 }
 
 func showsMoreThanID(j *job.Job) bool {

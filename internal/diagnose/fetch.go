@@ -35,7 +35,7 @@ func FetchAgain(ctx context.Context, client *collectors.Client, earlier *job.Job
 	}
 	asked.Wait()
 	switch {
-	case stored != nil && (err != nil || j.Stages == nil && stored.Stages != nil):
+	case stored != nil && (err != nil || !hasTasks(j) && hasTasks(stored)):
 		stored.Note(job.SourceAgent, job.SourceRead,
 			"all of this is what the agent kept, as Hadoop does not give the job's history now")
 		return stored, ctx.Err()
@@ -43,11 +43,13 @@ func FetchAgain(ctx context.Context, client *collectors.Client, earlier *job.Job
 		return nil, err
 	case agentErr != nil:
 		j.Note(job.SourceAgent, job.SourcePartial, agentErr.Error())
-	case stored != nil:
+	case stored != nil && job.SameJob(stored.ID, j.ID):
 		addStored(j, stored)
 	}
 	return j, ctx.Err()
 }
+
+func hasTasks(j *job.Job) bool { return j.Stages != nil || len(j.Jobs) > 0 }
 
 // addStored also stands in for logs and samples, which can expire before the history does.
 func addStored(j, stored *job.Job) {

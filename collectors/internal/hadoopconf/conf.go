@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -81,6 +82,13 @@ func ReadDir(dir string) (Conf, error) {
 		if err := l.load(filepath.Join(dir, name), 0); err != nil {
 			return nil, err
 		}
+	}
+	for _, program := range []string{"tez", "hive"} {
+		own := loader{Conf{}, map[string]bool{}}
+		// Many sites hide hive-site.xml from users, and the other sources must work without either.
+		_ = own.load(siteFile(dir, program, program+"-site.xml"), 0)
+		maps.Copy(own.conf, l.conf) // neither may move Hadoop's own services
+		l.conf = own.conf
 	}
 	// This one holds passwords, so many sites hide it from users.
 	_ = l.load(filepath.Join(dir, cmp.Or(l.conf.Get("hadoop.ssl.client.conf"), "ssl-client.xml")), 0)

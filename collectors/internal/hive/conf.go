@@ -31,9 +31,7 @@ func VersionIn(text string) string {
 // QueryOf returns the query behind a job, or nil if Hive did not start it.
 func QueryOf(name string, conf map[string]string) *job.Query {
 	q := &job.Query{ID: conf[QueryIDKey], SQL: conf["hive.query.string"], Database: conf["hive.current.database"]}
-	if match := stageInName.FindStringSubmatch(name); match != nil {
-		q.Stage = match[1]
-	}
+	q.Stage = StageInName(name)
 	if q.ID == "" && q.SQL == "" && !runsHive(q.Stage, conf) {
 		return nil
 	}
@@ -44,13 +42,27 @@ func QueryOf(name string, conf map[string]string) *job.Query {
 		q.SQL = decoded
 	}
 	q.SQL = strings.TrimSpace(cmp.Or(q.SQL, conf["mapreduce.workflow.name"]))
-	q.Version = VersionIn(conf["hive.jar.path"])
+	q.Version = VersionInConf(conf)
+	return q
+}
+
+// StageInName returns the stage with which Hive ends the name of a job or a DAG, or nothing.
+func StageInName(name string) string {
+	if match := stageInName.FindStringSubmatch(name); match != nil {
+		return match[1]
+	}
+	return ""
+}
+
+// VersionInConf returns the version of a Hive jar that the settings name, or nothing.
+func VersionInConf(conf map[string]string) string {
+	version := VersionIn(conf["hive.jar.path"])
 	for _, key := range slices.Sorted(maps.Keys(conf)) {
-		if q.Version == "" && namesJars(key) {
-			q.Version = VersionIn(conf[key])
+		if version == "" && namesJars(key) {
+			version = VersionIn(conf[key])
 		}
 	}
-	return q
+	return version
 }
 
 // runsHive goes by the mapper, since other programs put Hive's settings, empty, in their confs. Without the conf only

@@ -25,14 +25,6 @@ type Collector struct {
 	Progress func(done, total int)
 }
 
-// Type is YARN's application type.
-func (c *Collector) Type() string { return job.MapReduce }
-
-// History names the history server.
-func (c *Collector) History() (source, address string) {
-	return job.SourceHistoryServer, c.Server.Address()
-}
-
 // Ended lists the jobs that ended between two times.
 func (c *Collector) Ended(ctx context.Context, from, to time.Time) ([]*job.Job, error) {
 	summaries, err := c.Server.Summaries(ctx, yarn.FinishedBetween(from, to))

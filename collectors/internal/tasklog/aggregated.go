@@ -30,6 +30,14 @@ func Wanted(name string) bool {
 	return slices.Contains([]string{"syslog", "syslog.shuffle", "stdout", "stderr", "prelaunch.err"}, kindOf(name))
 }
 
+// AttemptOf returns the id of the Tez attempt whose log a container's file of that name is, or nothing.
+func AttemptOf(name string) string {
+	if id, found := strings.CutPrefix(kindOf(name), "syslog_attempt_"); found {
+		return "attempt_" + id
+	}
+	return ""
+}
+
 // Sections follows the headers in the output of `yarn logs`.
 type Sections struct {
 	// Place is the container that the lines belong to, and File the name of its file. Between two files that is empty.
@@ -59,20 +67,22 @@ func (s *Sections) Header(line []byte) bool {
 	return true
 }
 
-// ParseAggregated hands each wanted file in the output of `yarn logs` to its container's parser.
-func ParseAggregated(r io.Reader, parserOf func(container string) *Parser) error {
+// ParseAggregated hands each line in the output of `yarn logs` to the reader that open returns for its file. That is
+// nil for a file which is not wanted.
+func ParseAggregated(r io.Reader, open func(place job.Place, file string) func(line []byte)) error {
 	var sections Sections
-	var parser *Parser
+	var read func(line []byte)
+	opened := false
 	return textfile.EachLine(r, func(line []byte) {
-		switch {
-		case sections.Header(line):
-			parser = nil
-			if Wanted(sections.File) {
-				parser = parserOf(sections.Place.Container)
-				parser.StartFile(sections.File)
-			}
-		case parser != nil:
-			parser.Line(line)
+		if sections.Header(line) {
+			opened = false
+			return
+		}
+		if !opened {
+			read, opened = open(sections.Place, sections.File), true
+		}
+		if read != nil {
+			read(line)
 		}
 	})
 }

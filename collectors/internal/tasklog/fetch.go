@@ -17,8 +17,6 @@ const (
 	// endBytes is how much is read from each end of a file. A task says what it reads at the start, and why it died
 	// at the end.
 	endBytes = 256 << 10
-	// maxPageBytes allows for HTML's escapes, and the page around the log.
-	maxPageBytes = 8*endBytes + 1<<20
 )
 
 // Reasons that the pages give for having no log.
@@ -30,14 +28,24 @@ var (
 	errAbsent = errors.New("the logs have expired, are not aggregated yet, or are empty")
 )
 
-// Fetch reads a container's files from the log pages under path. The history server and the NodeManagers serve these in
-// the same form in every version, which their REST routes do not. Of a failed container it keeps stdout and stderr.
-func Fetch(ctx context.Context, server *transport.Service, path string, files []string, failed bool) (job.Log, error) {
+// Folder is the log pages of one container. The history server and the NodeManagers serve these in the same form in
+// every version, which their REST routes do not.
+type Folder struct {
+	Server *transport.Service
+	Path   string
+}
+
+// Fetch reads some of the files. Of a failed container it keeps stdout and stderr.
+func (f Folder) Fetch(ctx context.Context, files []string, failed bool) (job.Log, error) {
 	parser := Parser{KeepStreams: failed}
 	var firstErr error
 	read := 0
 	for _, file := range files {
-		if err := fetchEnds(ctx, server, path+"/"+file, file, &parser); err == nil {
+		text, err := f.Ends(ctx, file)
+		if err == nil {
+			err = parser.Parse(file, strings.NewReader(text))
+		}
+		if err == nil {
 			read++
 		} else if firstErr == nil {
 			firstErr = err
@@ -52,19 +60,19 @@ func Fetch(ctx context.Context, server *transport.Service, path string, files []
 	return parser.Log(), nil
 }
 
-func fetchEnds(ctx context.Context, server *transport.Service, path, file string, parser *Parser) error {
-	head, err := fetchPart(ctx, server, path, url.Values{"start": {"0"}, "end": {strconv.Itoa(endBytes)}})
-	if err != nil {
-		return err
+// Ends returns a file without the middle of a long one.
+func (f Folder) Ends(ctx context.Context, file string) (string, error) {
+	head, err := f.part(ctx, file, 0, endBytes)
+	if err != nil || len(head) < endBytes-endBytes/100 { // decoding may have changed the length a little
+		return head, err
 	}
-	if len(head) < endBytes-endBytes/100 { // decoding may have changed the length a little
-		return parser.Parse(file, strings.NewReader(head))
-	}
-	tail, err := fetchPart(ctx, server, path, url.Values{"start": {strconv.Itoa(-endBytes)}})
-	if err != nil {
-		return err
-	}
-	return parser.Parse(file, strings.NewReader(joinEnds(head, tail)))
+	tail, err := f.page(ctx, file, url.Values{"start": {strconv.Itoa(-endBytes)}}, endBytes)
+	return joinEnds(head, tail), err
+}
+
+func (f Folder) part(ctx context.Context, file string, offset, length int64) (string, error) {
+	query := url.Values{"start": {strconv.FormatInt(offset, 10)}, "end": {strconv.FormatInt(offset+length, 10)}}
+	return f.page(ctx, file, query, length)
 }
 
 // joinEnds drops what the two ends share, and the lines that the cuts broke.
@@ -78,8 +86,9 @@ func joinEnds(head, tail string) string {
 	return head + tail
 }
 
-func fetchPart(ctx context.Context, server *transport.Service, path string, query url.Values) (string, error) {
-	page, err := server.Page(ctx, path, query, maxPageBytes)
+func (f Folder) page(ctx context.Context, file string, query url.Values, length int64) (string, error) {
+	// The limit allows for HTML's escapes, and the page around the log.
+	page, err := f.Server.Page(ctx, f.Path+"/"+file, query, 8*length+1<<20)
 	if transport.Is(err, transport.NotFound) {
 		return "", errAbsent
 	} else if err != nil {
@@ -88,13 +97,17 @@ func fetchPart(ctx context.Context, server *transport.Service, path string, quer
 	if text := preformatted(page); strings.TrimSpace(text) != "" {
 		return text, nil
 	}
+	return "", whyEmpty(page)
+}
+
+func whyEmpty(page []byte) error {
 	switch {
 	case bytes.Contains(page, []byte("Aggregation is not enabled")):
-		return "", ErrNotAggregated
+		return ErrNotAggregated
 	case bytes.Contains(page, []byte("not authorized")):
-		return "", errDenied
+		return errDenied
 	}
-	return "", errAbsent
+	return errAbsent
 }
 
 // preformatted joins all of a page's log text. IFile's page starts with an empty block, and a log that was aggregated

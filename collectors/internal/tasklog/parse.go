@@ -118,6 +118,16 @@ func (p *Parser) Line(line []byte) {
 	if p.log.FirstMS == 0 {
 		p.log.FirstMS = stamp(line)
 	}
+	if _, rest, isTez := bytes.Cut(
+		line[:min(len(line), 300)],
+		[]byte("] |"),
+	); isTez &&
+		line[len(stampLayout)+1] == '[' {
+		logger, _, _ := bytes.Cut(rest, []byte("|: "))
+		_, message, _ := bytes.Cut(line, []byte("|: "))
+		p.tezLine(line, logger, message)
+		return
+	}
 	// The layout is "time LEVEL [thread] logger: message".
 	_, rest, _ := bytes.Cut(line, []byte("] "))
 	logger, message, _ := bytes.Cut(rest, []byte(": "))
@@ -210,7 +220,7 @@ func (p *Parser) continuation(line []byte) {
 }
 
 func stamped(line []byte) bool {
-	return len(line) > len(stampLayout) && line[4] == '-' && line[7] == '-' && line[13] == ':' && line[16] == ':'
+	return len(line) > len(stampLayout)+1 && line[4] == '-' && line[7] == '-' && line[13] == ':' && line[16] == ':'
 }
 
 // stamp reads the line's time as if it were UTC, or returns 0.
@@ -233,9 +243,13 @@ func (p *Parser) split(text string) {
 		p.log.InputFormat, text = class+"InputFormat", rest
 	}
 	for _, match := range fileRange.FindAllStringSubmatch(text, maxInputs) {
-		offset, _ := strconv.ParseInt(match[2], 10, 64) // 18 digits fit
-		length, _ := strconv.ParseInt(match[3], 10, 64)
-		path := strings.ToValidUTF8(match[1], "\uFFFD")
-		p.log.Inputs = append(p.log.Inputs, job.Input{Path: path, Offset: offset, Length: length})
+		p.addInput(match[1], match[2], match[3])
 	}
+}
+
+func (p *Parser) addInput(path, offset, length string) {
+	input := job.Input{Path: strings.ToValidUTF8(path, "\uFFFD")}
+	input.Offset, _ = strconv.ParseInt(offset, 10, 64) // 18 digits fit
+	input.Length, _ = strconv.ParseInt(length, 10, 64)
+	p.log.Inputs = append(p.log.Inputs, input)
 }

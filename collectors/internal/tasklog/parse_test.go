@@ -135,7 +135,7 @@ func FuzzLogs(f *testing.F) {
 		var p Parser
 		if err := ParseAggregated(
 			strings.NewReader("Container: container_1 on a\nLogType:syslog\n"+text),
-			func(string) *Parser { return &p },
+			func(job.Place, string) func([]byte) { return p.Line },
 		); err != nil {
 			t.Fatal(err)
 		}
@@ -171,7 +171,7 @@ func BenchmarkLogs(b *testing.B) {
 					}
 					if p = (Parser{}); ParseAggregated(
 						io.MultiReader(readers...),
-						func(string) *Parser { return &p },
+						func(job.Place, string) func([]byte) { return p.Line },
 					) != nil {
 						b.Fatal("cannot read")
 					}

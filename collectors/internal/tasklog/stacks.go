@@ -29,6 +29,7 @@ var functionMethods = []string{"evaluate", "iterate", "process", "merge", "termi
 // stackLog charges the main thread of each thread dump to its innermost operator and function.
 type stackLog struct {
 	stacks []job.Stack
+	inTez  bool
 	// The rest is the stack being read, whose frames come innermost first.
 	inMain, forwarded, reading bool
 	kinds                      []string
@@ -38,7 +39,9 @@ type stackLog struct {
 func (s *stackLog) line(line []byte) {
 	if bytes.HasPrefix(line, []byte(`"`)) {
 		s.end()
-		s.inMain = bytes.HasPrefix(line, []byte(`"main"`))
+		// Tez's main thread only waits for the one that runs the task.
+		s.inMain = bytes.HasPrefix(line, []byte(`"main"`)) && !s.inTez || bytes.HasPrefix(line, []byte(`"TezChild"`))
+		s.inTez = s.inTez || bytes.HasPrefix(line, []byte(`"TezChild"`))
 	} else if frame, ok := bytes.CutPrefix(bytes.TrimSpace(line), []byte("at ")); ok && s.inMain {
 		call, _, _ := bytes.Cut(frame, []byte("("))
 		if dot := bytes.LastIndexByte(call, '.'); dot > 0 {
@@ -106,5 +109,5 @@ func (s *stackLog) end() {
 		stack.Samples = 1
 		s.stacks = append(s.stacks, stack)
 	}
-	*s = stackLog{stacks: s.stacks}
+	*s = stackLog{stacks: s.stacks, inTez: s.inTez}
 }

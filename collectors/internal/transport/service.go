@@ -131,6 +131,18 @@ func (s *Service) decode(ctx context.Context, r request, root string, value any,
 	})
 }
 
+// Decode hands a JSON reply of any form, which may be long, to a function that reads it.
+func (s *Service) Decode(ctx context.Context, path string, query url.Values, read func(reply []byte) error) error {
+	return s.do(ctx, request{path: path, query: query, accept: "application/json"}, func(body io.ReadCloser) error {
+		defer body.Close()
+		data, err := io.ReadAll(capped(body, maxListBytes))
+		if err == nil && read(data) != nil {
+			return unexpectedReply(data)
+		}
+		return err
+	})
+}
+
 var emptyValue = regexp.MustCompile(`^(?:null|\{\s*\})$`)
 
 // Page returns an HTML page of at most limit bytes.
@@ -175,7 +187,7 @@ func (s *Service) do(ctx context.Context, r request, use func(io.ReadCloser) err
 	start := time.Now()
 	err := s.failOver(ctx, r, use)
 
-	if !s.spec.OnEachNode && mayPass(err) && ctx.Err() == nil {
+	if !s.spec.OnEachNode && MayPass(err) && ctx.Err() == nil {
 		outage.Note(ctx, s.spec.Label)
 	}
 	observe := s.client.options.Observe
@@ -185,8 +197,8 @@ func (s *Service) do(ctx context.Context, r request, use func(io.ReadCloser) err
 	return err
 }
 
-// mayPass reports whether the error may be gone in a while, with nothing changed on this side.
-func mayPass(err error) bool {
+// MayPass reports whether the error may be gone in a while, with nothing changed on this side.
+func MayPass(err error) bool {
 	kinds := []Kind{Unreachable, Standby, TimedOut, Unauthenticated, ServerError}
 	return slices.ContainsFunc(kinds, func(kind Kind) bool { return Is(err, kind) })
 }

@@ -9,9 +9,11 @@ import (
 	"net/url"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 	"sync/atomic"
 
+	"diag/collectors/internal/filesystem"
 	"diag/collectors/internal/transport"
 )
 
@@ -63,17 +65,37 @@ func (f *FileSystem) Open(ctx context.Context, name string) (io.ReadCloser, erro
 	return f.Stream(ctx, route(name), url.Values{"op": {"OPEN"}})
 }
 
+// OpenAt opens a file from an offset on.
+func (f *FileSystem) OpenAt(ctx context.Context, name string, offset int64) (io.ReadCloser, error) {
+	return f.Stream(ctx, route(name), url.Values{"op": {"OPEN"}, "offset": {strconv.FormatInt(offset, 10)}})
+}
+
+// Entries returns what a folder holds.
+func (f *FileSystem) Entries(ctx context.Context, dir string) ([]filesystem.Entry, error) {
+	var reply struct {
+		FileStatus transport.List[struct {
+			PathSuffix, Type         string
+			Length, ModificationTime int64
+		}]
+	}
+	err := f.JSONList(ctx, route(dir), url.Values{"op": {"LISTSTATUS"}}, "FileStatuses", &reply)
+	var entries []filesystem.Entry
+	for _, e := range reply.FileStatus {
+		entries = append(entries, filesystem.Entry{
+			Name: e.PathSuffix, Folder: e.Type == "DIRECTORY", Bytes: e.Length, ModifiedMS: e.ModificationTime,
+		})
+	}
+	return entries, err
+}
+
 // List returns the names in a folder.
 func (f *FileSystem) List(ctx context.Context, dir string) (files, folders []string, err error) {
-	var reply struct {
-		FileStatus transport.List[struct{ PathSuffix, Type string }]
-	}
-	err = f.JSONList(ctx, route(dir), url.Values{"op": {"LISTSTATUS"}}, "FileStatuses", &reply)
-	for _, entry := range reply.FileStatus {
-		if entry.Type == "DIRECTORY" {
-			folders = append(folders, entry.PathSuffix)
+	entries, err := f.Entries(ctx, dir)
+	for _, entry := range entries {
+		if entry.Folder {
+			folders = append(folders, entry.Name)
 		} else {
-			files = append(files, entry.PathSuffix)
+			files = append(files, entry.Name)
 		}
 	}
 	return files, folders, err

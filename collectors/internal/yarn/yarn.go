@@ -2,8 +2,12 @@
 package yarn
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
+	"io"
 	"net/url"
+	"regexp"
 	"strings"
 
 	"diag/collectors/internal/transport"
@@ -20,7 +24,7 @@ type App struct {
 	ID, User, Name, Queue, State, FinalStatus, ApplicationType, Diagnostics string
 	StartedTime, LaunchTime, FinishedTime, ElapsedTime                      transport.Int
 	AllocatedMB, AllocatedVCores, RunningContainers, MemorySeconds          transport.Int
-	AMNodeLabelExpression                                                   string
+	AMNodeLabelExpression, AMContainerLogs, MasterNodeID                    string
 	ResourceRequests                                                        transport.List[request]
 }
 
@@ -29,8 +33,12 @@ func (a App) Ended() bool { return a.State == "FINISHED" || a.State == "FAILED" 
 
 // Job is the application as a job without tasks. A running one has YARN's own state.
 func (a App) Job() *job.Job {
+	id, err := job.CanonicalID(a.ID, a.ApplicationType)
+	if err != nil {
+		id = a.ID
+	}
 	return &job.Job{
-		ID:          "job" + strings.TrimPrefix(a.ID, "application"),
+		ID:          id,
 		Name:        a.Name,
 		User:        a.User,
 		Queue:       a.Queue,
@@ -41,6 +49,17 @@ func (a App) Job() *job.Job {
 		AdmitMS:     a.LaunchTime.Time(),
 		FinishMS:    a.FinishedTime.Time(),
 	}
+}
+
+var amLogsURL = regexp.MustCompile(`//([^/:]+):\d+/node/containerlogs/(container_\w+)`)
+
+// Master is where its last ApplicationMaster ran, or empty. The port is known from Hadoop 3 on.
+func (a App) Master() job.Place {
+	match := amLogsURL.FindStringSubmatch(a.AMContainerLogs)
+	if match == nil {
+		return job.Place{}
+	}
+	return Place(cmp.Or(a.MasterNodeID, match[1]), match[2])
 }
 
 // jobState allows for FINISHED, which says only that the ApplicationMaster unregistered and gave a final status.
@@ -84,6 +103,14 @@ func (rm ResourceManager) Version(ctx context.Context) (string, error) {
 func (rm ResourceManager) App(ctx context.Context, id string) (app App, err error) {
 	err = rm.JSON(ctx, base+"/apps/"+job.ApplicationID(id), nil, "app", &app)
 	return app, err
+}
+
+// ReadApp reads a saved reply about one application.
+func ReadApp(r io.Reader) (App, error) {
+	const maxBytes = 8 << 20
+	var reply struct{ App App }
+	err := json.NewDecoder(io.LimitReader(r, maxBytes)).Decode(&reply)
+	return reply.App, err
 }
 
 // Apps lists applications, in no order.
