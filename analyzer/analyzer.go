@@ -39,12 +39,17 @@ type analysis struct {
 }
 
 func (dr driver) analyze(j *job.Job) analysis {
-	if len(j.Jobs) > 0 {
+	if j.Jobs != nil {
 		return dr.analyzeApplication(j)
 	}
+	return dr.analyzeJob(j, nil)
+}
+
+// analyzeJob takes the parts of an application that is judged without them.
+func (dr driver) analyzeJob(j *job.Job, parts []*job.Job) analysis {
 
 	p := rule.NewPass(j, dr.profileOf(j))
-	p.KnownErrors = dr.KnownErrors.table
+	p.KnownErrors, p.Parts = dr.KnownErrors.table, parts
 	results := outcomes{}
 	var found []*cause.Cause
 	for _, r := range dr.rules {

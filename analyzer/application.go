@@ -1,7 +1,9 @@
 package analyzer
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"diag/analyzer/internal/lists"
 	"diag/analyzer/internal/rule"
@@ -10,10 +12,9 @@ import (
 
 // analyzeApplication judges the application once for what is its own, and its jobs together as a time line.
 func (dr driver) analyzeApplication(app *job.Job) analysis {
-	itself := *app
-	itself.Jobs = nil
-	own := dr.only(func(r rule.Rule) bool { return r.OfApplication }).analyze(&itself)
-	jobs := dr.only(func(r rule.Rule) bool { return !r.OfApplication }).newTimeline(app.Parts())
+	parts := append([]*job.Job{}, app.Parts()...)
+	own := dr.only(func(r rule.Rule) bool { return r.OfApplication }).analyzeJob(withoutJobs(app), parts)
+	jobs := dr.only(func(r rule.Rule) bool { return !r.OfApplication }).newTimeline(parts)
 
 	results := jobs.outcomes()
 	for id, outcome := range own.outcomes() {
@@ -23,12 +24,46 @@ func (dr driver) analyzeApplication(app *job.Job) analysis {
 
 	d := conclude(causes, results)
 	d.Job, d.Running, d.Sources = own.Job, own.Running, own.Sources
+	d.Job.State = app.State
 	jobs.describe(&d)
 	for _, s := range jobs.steps {
-		d.Job.add(s.result.Job, s.critical)
+		d.Job.add(s, len(parts) > 1)
+		d.Running = cmp.Or(s.result.Running, d.Running)
 	}
-	d.setVerdict(app.State == job.Succeeded && jobs.healthy())
+	if main := jobs.mostTelling(d.Findings); main != nil {
+		d.Plan, d.Operators, d.Hosts = main.result.Plan, main.result.Operators, main.result.Hosts
+		d.Query = cmp.Or(d.Query, main.result.Query)
+	}
+	d.setVerdict(app.State == job.Succeeded && (len(parts) == 0 || jobs.healthy()))
 	return analysis{Diagnosis: d, causes: causes}
+}
+
+// withoutJobs is the application by itself. If it failed only because one of its jobs did, that job says why.
+func withoutJobs(app *job.Job) *job.Job {
+	itself := *app
+	itself.Jobs = nil
+	jobFailed := slices.ContainsFunc(
+		app.Jobs,
+		func(j *job.Job) bool { return j.State == job.Failed && j.Diagnostics != app.Diagnostics },
+	)
+	if app.State == job.Failed && jobFailed {
+		itself.State = job.Succeeded
+		itself.Masters = itself.Masters[:min(len(itself.Masters), 1)] // a later attempt failed in the same way
+	}
+	return &itself
+}
+
+// mostTelling is the job of the first finding that has one, or the only job, or nil.
+func (t *timeline) mostTelling(findings []Finding) *step {
+	for _, f := range findings {
+		if i := slices.IndexFunc(t.steps, func(s *step) bool { return s.ID == f.Subject.Job }); i >= 0 {
+			return t.steps[i]
+		}
+	}
+	if len(t.steps) == 1 {
+		return t.steps[0]
+	}
+	return nil
 }
 
 func (dr driver) only(match func(rule.Rule) bool) driver {
@@ -37,7 +72,8 @@ func (dr driver) only(match func(rule.Rule) bool) driver {
 }
 
 // add counts one of an application's jobs into its summary.
-func (sum *JobSummary) add(part *JobSummary, critical bool) {
+func (sum *JobSummary) add(s *step, ofSeveral bool) {
+	part := s.result.Job
 	addKnown(&sum.Maps, part.Maps)
 	addKnown(&sum.Reduces, part.Reduces)
 	addKnown(&sum.Attempts, part.Attempts)
@@ -47,8 +83,13 @@ func (sum *JobSummary) add(part *JobSummary, critical bool) {
 	addKnown(&sum.WastedGBHours, part.WastedGBHours)
 
 	sum.Hosts = lists.Distinct(slices.Sorted(slices.Values(slices.Concat(sum.Hosts, part.Hosts))))
-	sum.Stages = append(sum.Stages, part.Stages...)
-	if critical {
+	for _, stage := range part.Stages {
+		if ofSeveral && job.IsDAG(s.ID) { // each has a Map 1
+			stage.Name = "DAG " + s.ID[strings.LastIndexByte(s.ID, '_')+1:] + " " + stage.Name
+		}
+		sum.Stages = append(sum.Stages, stage)
+	}
+	if s.critical {
 		sum.CriticalPath = append(sum.CriticalPath, part.CriticalPath...)
 	}
 }

@@ -1,6 +1,7 @@
 package analyzer
 
 import (
+	"diag/analyzer/internal/rule"
 	"diag/analyzer/internal/runs"
 	"diag/job"
 )
@@ -56,7 +57,7 @@ func Compare(a, b *job.Job, off ...string) Comparison {
 // Compare is the function of that name, with these options.
 func (o Options) Compare(a, b *job.Job) Comparison {
 	c := Comparison{Schema: Schema, A: o.Analyze(a), B: o.Analyze(b), Changes: []Change{}}
-	before, after := runs.Of(newPass(a)), runs.Of(newPass(b))
+	before, after := runOf(a, func(*rule.Pass) {}), runOf(b, func(*rule.Pass) {})
 	for _, f := range runFigures {
 		c.Figures = append(c.Figures, Figure{f.name, f.unit, positive(f.of(before)), positive(f.of(after))})
 	}

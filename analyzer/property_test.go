@@ -78,6 +78,9 @@ func TestSavingsNeverExceedTheJob(t *testing.T) {
 	})
 }
 
+// ofOtherEngines are the rules that say nothing of a MapReduce job, as it cannot have their causes.
+var ofOtherEngines = []string{"slow-split-generation", "no-container-reuse", "idle-session"}
+
 func TestEveryRuleIsAccountedForOnce(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		d := analyzer.Analyze(drawHiveJob(t))
@@ -91,7 +94,11 @@ func TestEveryRuleIsAccountedForOnce(t *testing.T) {
 				slices.ContainsFunc(d.RuledOut, func(r analyzer.RuledOut) bool { return r.Rule == rule.ID }),
 				ruletest.NotChecked(d, rule.ID),
 			}
-			if n := len(slices.DeleteFunc(places, func(in bool) bool { return !in })); n != 1 {
+			want := 1
+			if slices.Contains(ofOtherEngines, rule.ID) {
+				want = 0
+			}
+			if n := len(slices.DeleteFunc(places, func(in bool) bool { return !in })); n != want {
 				t.Fatalf("%s is listed in %d places", rule.ID, n)
 			}
 		}

@@ -33,6 +33,8 @@ var rules = []rule.Rule{
 	rerun.UnsafeRetry,
 	scheduling.QueueWait,
 	scheduling.Preemption,
+	scheduling.SlowSplitGeneration,
+	scheduling.NoContainerReuse,
 	scheduling.ContainerWait,
 	work.SlowCommit,
 	data.TooManyOutputFiles,
@@ -61,6 +63,7 @@ var rules = []rule.Rule{
 	history.Regression,
 	waste.OversizedContainers,
 	waste.IdleReducers,
+	waste.IdleSession,
 	waste.WastedSpeculation,
 	waste.LargeDistributedCache,
 }

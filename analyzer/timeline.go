@@ -103,13 +103,14 @@ func (s *step) stage() string {
 	return ""
 }
 
-// causes lists a wrong result once, though each job of its query shows it.
+// causes lists a wrong result once, though each job of its query shows it, and a failure once, though Hive ran the
+// query again.
 func (t *timeline) causes() []*cause.Cause {
 	var causes []*cause.Cause
 	seen := map[string]bool{}
 	for _, s := range slices.Concat(t.working, t.launchers) {
 		for _, c := range s.result.causes {
-			if c.Kind == cause.Correctness && seen[c.Summary] {
+			if c.Kind == cause.Correctness && seen[c.Summary] || c.Kind == cause.Failure && t.failedAlikeBefore(s, c) {
 				continue
 			}
 			seen[c.Summary] = true
@@ -122,6 +123,18 @@ func (t *timeline) causes() []*cause.Cause {
 		causes = append(causes, t.ofWhole[r.ID].Causes...)
 	}
 	return causes
+}
+
+func (t *timeline) failedAlikeBefore(s *step, c *cause.Cause) bool {
+	if !job.IsDAG(s.ID) || s.Query == nil || s.Query.ID == "" {
+		return false
+	}
+
+	sameRule := func(earlier *cause.Cause) bool { return earlier.Rule == c.Rule }
+	return slices.ContainsFunc(t.steps[:slices.Index(t.steps, s)], func(earlier *step) bool {
+		sameQuery := earlier.Query != nil && earlier.Query.ID == s.Query.ID
+		return sameQuery && earlier.State == job.Failed && slices.ContainsFunc(earlier.result.causes, sameRule)
+	})
 }
 
 // outcomes is what the diagnosis says of the rules that have no finding.

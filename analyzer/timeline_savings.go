@@ -62,6 +62,9 @@ func effectsOf(steps []*step) (effects []effect, rest replay.Cause) {
 				effects = append(effects, effect{c, shorter(c.SavingMS, beforeMS), shorter(c.SavingAloneMS, beforeMS)})
 			}
 		}
+		if s.followsOtherQuery() {
+			gapMS = 0
+		}
 		rest.Changes = append(rest.Changes, shorter(s.result.UnexplainedMS, max(gapMS-plainGapMS, 0)).Changes...)
 	}
 	return effects, rest
@@ -100,19 +103,20 @@ func schedule(steps []*step) *replay.Schedule {
 	return replay.New(stages)
 }
 
-// leadMS is the time from a query's start to its first job, at least. The query's id names no zone, so only what is
-// left over whole quarters of an hour is known.
+// leadMS is the time from a query's start to its first job, at least.
 func leadMS(j *job.Job) int64 {
-	const quarter, clockSlack = 15 * time.Minute, time.Minute
 	if j.Query == nil {
 		return 0
 	}
-
-	start, known := job.QueryStart(j.Query.ID, time.UTC)
-	lead := (time.UnixMilli(j.SubmitMS).Sub(start)%quarter + quarter) % quarter
-	minutesWrittenTwice := start.Second() == start.Minute() // as old versions did
-	if !known || lead >= quarter-clockSlack || minutesWrittenTwice {
+	lead, known := job.QueryLead(j.Query.ID, time.UnixMilli(j.SubmitMS))
+	if !known {
 		return j.Query.Local.MS
 	}
 	return max(lead.Milliseconds(), j.Query.Local.MS)
+}
+
+// followsOtherQuery reports whether the gap before a DAG was the client's own time, between two uses of its session.
+func (s *step) followsOtherQuery() bool {
+	sameQuery := s.after != nil && s.Query != nil && s.after.Query != nil && s.Query.ID == s.after.Query.ID
+	return s.Engine == job.Tez && !sameQuery
 }

@@ -2,6 +2,7 @@ package analyzer
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"diag/analyzer/internal/failures"
@@ -9,6 +10,7 @@ import (
 	"diag/analyzer/internal/lists"
 	"diag/analyzer/internal/rule"
 	"diag/analyzer/internal/rules/scheduling"
+	"diag/analyzer/internal/stats"
 	"diag/analyzer/internal/taskstats"
 	"diag/job"
 )
@@ -42,6 +44,9 @@ type Wants struct {
 
 // Wanted says what else to fetch for the job, so that collectors never decide which task is suspect.
 func Wanted(j *job.Job) Wants {
+	if j.Jobs != nil {
+		return wantedOfApplication(j)
+	}
 	p := newPass(j)
 	w := Wants{
 		Counters: p.WantedCounters(), Children: p.LaunchedJobs(), Hosts: wantedHosts(p),
@@ -51,12 +56,38 @@ func Wanted(j *job.Job) Wants {
 	w.Suspects = lists.Distinct(append(w.Suspects, scheduling.UnplacedTasks(j)...))
 
 	for _, place := range wantedLogs(p) {
-		_, have := j.Logs[place.Container]
+		_, have := j.Logs[cmp.Or(place.LogKey, place.Container)]
 		if !have && place.Container != "" && place.Host != "" && !slices.Contains(w.Logs, place) {
 			w.Logs = append(w.Logs, place)
 		}
 	}
 	return w
+}
+
+// wantedOfApplication puts first what its failed and its longest jobs want.
+func wantedOfApplication(app *job.Job) Wants {
+	const mostJobs = 3
+	parts := app.Parts()
+	weight := func(j *job.Job) int64 {
+		if j.State == job.Failed {
+			return math.MaxInt64
+		}
+		return cmp.Or(j.FinishMS, j.AsOfMS) - j.SubmitMS
+	}
+	slices.Reverse(parts)
+	slices.SortStableFunc(parts, func(a, b *job.Job) int { return cmp.Compare(weight(b), weight(a)) })
+
+	all := Wants{Logs: Wanted(withoutJobs(app)).Logs}
+	for _, part := range lists.First(parts, mostJobs) {
+		w := Wanted(part)
+		all.Logs, all.Hosts = append(all.Logs, w.Logs...), append(all.Hosts, w.Hosts...)
+		if w.ToMS > 0 {
+			all.FromMS, all.ToMS = min(cmp.Or(all.FromMS, w.FromMS), w.FromMS), max(all.ToMS, w.ToMS)
+		}
+	}
+	all.Logs = lists.FirstOfEach(all.Logs, len(all.Logs), func(place job.Place) job.Place { return place })
+	all.Hosts, all.FromMS = lists.Distinct(all.Hosts), max(all.FromMS, all.ToMS-maxSampledMS)
+	return all
 }
 
 // MayBeStuck reports whether the scheduler's state is worth reading for the job.
@@ -74,10 +105,36 @@ func wantedLogs(p *rule.Pass) []job.Place {
 	}
 
 	places := slices.Concat(ofRules(true), failedPlaces(p.Failures), p.LauncherPlaces(), ofRules(false))
-	for _, st := range p.Stages {
-		places = append(places, lists.Map(tasksWorthALog(p, st), placeOf)...)
+	stages := slices.Clone(p.Stages)
+	if p.Conf.NamesStages { // there can be more stages than logs are read
+		spanMS := func(st *taskstats.Stage) float64 {
+			return stats.Or(
+				stats.Sum(st.Ran, taskstats.MS),
+				0,
+			)/float64(
+				max(st.Slots(), 1),
+			) + stats.Or(
+				stats.Max(st.Ran, taskstats.MS),
+				0,
+			)
+		}
+		slices.SortStableFunc(stages, func(a, b *taskstats.Stage) int { return cmp.Compare(spanMS(b), spanMS(a)) })
+	}
+	for _, st := range stages {
+		for i, t := range tasksWorthALog(p, st) {
+			places = append(places, placeOf(t))
+			if i == 0 && st == stages[0] || t.Running() { // for thread dumps
+				places = append(places, containerOf(placeOf(t)))
+			}
+		}
 	}
 	return places
+}
+
+// containerOf is the place of what a container wrote outside the logs of its attempts.
+func containerOf(place job.Place) job.Place {
+	place.LogKey = ""
+	return place
 }
 
 func placeOf(t *taskstats.Task) job.Place { return t.Attempt.Place }
@@ -90,7 +147,11 @@ func failedPlaces(all failures.Failures) []job.Place {
 		exception string
 	}
 	first := lists.FirstOfEach(all, failedLogs, func(f failures.Failure) way { return way{f.Kind, f.Trace.Class} })
-	return lists.Map(first, func(f failures.Failure) job.Place { return f.Attempt.Place })
+	var places []job.Place
+	for _, f := range first {
+		places = append(places, f.Attempt.Place, containerOf(f.Attempt.Place))
+	}
+	return places
 }
 
 // tasksWorthALog picks the slow tasks that differ most in how they are slow, and typical ones to set them against.

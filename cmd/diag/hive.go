@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -49,6 +50,14 @@ func (a *app) addHive(ctx context.Context, jobs []*job.Job, flags planFlags, liv
 	version, err := a.hiveVersion()
 	if err != nil {
 		return err
+	}
+	for _, j := range jobs {
+		if j.Engine == job.Tez && len(j.Jobs) > 0 {
+			jobs = slices.Concat(
+				slices.DeleteFunc(slices.Clone(jobs), func(other *job.Job) bool { return other == j }),
+				j.Jobs,
+			)
+		}
 	}
 	var plan string
 	if flags.file != "" {

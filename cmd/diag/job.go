@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -31,13 +32,14 @@ func (a *app) jobCommand() *cobra.Command {
 		Short: "Explain why a job was slow, failed or wrong",
 		Long: `Explain why a job was slow, failed or wrong, or what holds up a running one.
 
-Give a job, application, task or attempt id, or a URL that holds one. An Oozie
-launcher is followed to the jobs that it started.
+Give the id of a job, application, DAG, vertex, task, attempt or Hive query, or
+a URL that holds one. An Oozie launcher is followed to the jobs that it started.
 
 These need no cluster: a client's output (Hadoop, Hive, beeline, Sqoop, Oozie,
-Airflow), the output of yarn logs, or a few pasted lines; a .jhist; a bundle;
-or a folder with any of them, the job's conf XML and its plan. Each may be
-packed by gzip, zip or tar. With - it is read from standard input.`,
+Airflow), the output of yarn logs, or a few pasted lines; a .jhist or Tez's
+history; a bundle; or a folder with any of them, the job's conf XML and its
+plan. Each may be packed by gzip, zip or tar. With - it is read from standard
+input.`,
 		Example: `  diag job application_1484200000000_4711 --explain
   diag job application_1484200000000_4712 --watch
   diag job job_1484200000000_4711 --save ticket-4711.diag
@@ -134,6 +136,10 @@ func needsOne(what string) cobra.PositionalArgs {
 
 // evidence returns the jobs that the targets hold or name. Live says that they came from the cluster.
 func (a *app) evidence(ctx context.Context, targets ...string) (jobs []*job.Job, live bool, err error) {
+	if _, isQuery := job.QueryStart(targets[0], time.UTC); isQuery && len(targets) == 1 && !exists(targets[0]) {
+		jobs, err = a.queryJobs(ctx, targets[0])
+		return jobs, true, err
+	}
 	for _, target := range targets {
 		named, err := a.load(target)
 		if err != nil {
@@ -175,10 +181,9 @@ func (a *app) withChildren(ctx context.Context, launcher *job.Job) ([]*job.Job, 
 
 // load prefers a file or folder, which may well be named for its job.
 func (a *app) load(target string) ([]*job.Job, error) {
-	_, statErr := os.Stat(target)
 	id, idErr := job.ParseID(target)
 	switch {
-	case target == "-", statErr == nil, idErr != nil && looksLikePath(target):
+	case target == "-", exists(target), idErr != nil && looksLikePath(target):
 		settings, err := a.settings()
 		if err != nil {
 			return nil, err
@@ -191,6 +196,11 @@ func (a *app) load(target string) ([]*job.Job, error) {
 		return nil, usageError("%w, nor a file or folder. `diag jobs` lists recent ids", idErr)
 	}
 	return []*job.Job{{ID: id}}, nil
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
 
 func looksLikePath(target string) bool {

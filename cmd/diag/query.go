@@ -1,7 +1,7 @@
 package main
 
 import (
-	"os"
+	"context"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -28,13 +28,14 @@ jobs. Without a cluster, give a bundle, .jhist or folder for each job.`,
 				return err
 			}
 			var jobs []*job.Job
-			_, err := os.Stat(args[0])
-			live := err != nil && len(args) == 1
+			var err error
+			live := !exists(args[0]) && len(args) == 1
 			if live {
-				jobs, err = a.queryJobs(command, args[0])
+				jobs, err = a.queryJobs(command.Context(), args[0])
 			} else {
 				jobs, _, err = a.evidence(command.Context(), args...)
 			}
+			jobs = withoutSessions(jobs)
 			if err == nil {
 				err = a.addHive(command.Context(), jobs, plan, live)
 			}
@@ -50,7 +51,7 @@ jobs. Without a cluster, give a bundle, .jhist or folder for each job.`,
 	return command
 }
 
-func (a *app) queryJobs(command *cobra.Command, id string) ([]*job.Job, error) {
+func (a *app) queryJobs(ctx context.Context, id string) ([]*job.Job, error) {
 	if _, isQuery := job.QueryStart(id, time.UTC); !isQuery {
 		if _, err := job.ParseID(id); err != nil {
 			return nil, usageError("%q is not a Hive query id, a job id or a file", id)
@@ -65,5 +66,17 @@ func (a *app) queryJobs(command *cobra.Command, id string) ([]*job.Job, error) {
 		return nil, err
 	}
 	defer done()
-	return diagnose.FetchQuery(command.Context(), client, id, settings.Zone)
+	return diagnose.FetchQuery(ctx, client, id, settings.Zone)
+}
+
+// withoutSessions puts each Tez application's DAGs in its place.
+func withoutSessions(jobs []*job.Job) (flat []*job.Job) {
+	for _, j := range jobs {
+		if j.Engine == job.Tez && len(j.Jobs) > 0 {
+			flat = append(flat, j.Parts()...)
+		} else {
+			flat = append(flat, j)
+		}
+	}
+	return flat
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -42,6 +43,14 @@ func (f *runningFlags) register(command *cobra.Command) {
 
 // follow returns the job as it is after profiling or watching.
 func (a *app) follow(ctx context.Context, j *job.Job, flags runningFlags, options diagnose.Options) (*job.Job, error) {
+	if j.Live() && j.Engine == job.Tez && j.Jobs != nil && j.State == job.Running {
+		i := slices.IndexFunc(j.Jobs, (*job.Job).Live)
+		if i < 0 {
+			a.say("warning: %s is an idle session, so there is nothing to follow", j.ID)
+			return j, nil
+		}
+		j = j.Parts()[i]
+	}
 	if !j.Live() {
 		if flags.profile {
 			a.say("warning: %s has ended, so there is nothing to profile", j.ID)

@@ -41,8 +41,10 @@ func (f Fix) Paste(lines ...string) Fix { return f.Then(Fix{{lines: lines}}) }
 // Set adds settings, each on a line of its own, and then what there is to know about them.
 func (f Fix) Set(changes ...engine.Assignment) Fix {
 	var notes []string
-	for _, change := range changes {
-		f = f.Paste(change.Line)
+	for i, change := range changes {
+		if !slices.Contains(changes[:i], change) {
+			f = f.Paste(change.Line)
+		}
 		if !slices.ContainsFunc(notes, func(note string) bool { return strings.Contains(note, change.Note) }) {
 			notes = append(notes, change.Note)
 		}

@@ -20,6 +20,7 @@ var commonKeys = map[Setting]Key{
 	HiveEngine:          {Name: "hive.execution.engine", FixOnly: true},
 	HiveParallelStages:  {Name: "hive.exec.parallel", FixOnly: true},
 	HiveMapJoin:         {Name: "hive.auto.convert.join"},
+	HiveSessionPool:     {Name: "hive.server2.tez.sessions.per.default.queue", FixOnly: true},
 	HiveMapAggregation:  {Name: "hive.map.aggr", FixOnly: true},
 	HiveAggregationHeap: {Name: "hive.map.aggr.hash.percentmemory", Default: "0.5"},
 	HiveSkewedGroupBy:   {Name: "hive.groupby.skewindata"},

@@ -44,7 +44,7 @@ func (c Conf) Key(setting Setting) string { return cmp.Or(c.key(setting).Name, s
 func (c Conf) Text(setting Setting) string {
 	key := c.key(setting)
 	for _, name := range key.read() {
-		if value := c.values[name]; value != "" {
+		if value := c.values[name]; value != "" && value != key.Unset {
 			return value
 		}
 	}

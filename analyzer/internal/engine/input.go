@@ -10,14 +10,14 @@ import (
 )
 
 // CombinesFiles reports whether a task may read several files, and so reports its progress in jumps.
-func (c Conf) CombinesFiles() bool { return c.Mentions(InputFormat, "Combine") }
+func (c Conf) CombinesFiles() bool { return c.GroupsSplits || c.Mentions(InputFormat, "Combine") }
 
 // BlockBytes is the size of a block in the job's file system.
 func (c Conf) BlockBytes() float64 { return float64(c.Size(BlockBytes)) }
 
 // SplitBytes is the size at which the job cuts a splittable file.
 func (c Conf) SplitBytes() float64 {
-	if c.CombinesFiles() {
+	if c.CombinesFiles() && !c.GroupsSplits {
 		return cmp.Or(float64(c.Size(MaxSplitBytes)), c.BlockBytes())
 	}
 	return max(float64(c.Size(MinSplitBytes)), min(c.MaxSplitBytes(), c.BlockBytes()))
@@ -37,12 +37,29 @@ func (c Conf) MaxSplitBytes() float64 {
 	return cmp.Or(float64(c.Size(MaxSplitBytes)), math.Inf(1))
 }
 
-// CutSplitsAt is the setting that cuts that much input into splits of that size.
-func (c Conf) CutSplitsAt(splitBytes int64, inputBytes float64) Assignment {
+// CutSplitsAt is the settings that cut that much input into splits of that size.
+func (c Conf) CutSplitsAt(splitBytes int64, inputBytes float64) []Assignment {
+	changes := []Assignment{c.Assign(MaxSplitBytes, splitBytes)}
 	if c.IgnoresMaxSplit() && inputBytes > 0 {
-		return c.Assign(SplitCount, int64(math.Ceil(inputBytes/float64(max(splitBytes, 1)))))
+		changes[0] = c.Assign(SplitCount, int64(math.Ceil(inputBytes/float64(max(splitBytes, 1)))))
 	}
-	return c.Assign(MaxSplitBytes, splitBytes)
+	switch {
+	case c.Size(MinSplitBytes) <= splitBytes:
+	case c.GroupsSplits: // the query fails if the least size is the greater
+		changes = append(changes, c.Assign(MinSplitBytes, max(splitBytes/2, 1)))
+	default:
+		changes = append(changes, c.Assign(MinSplitBytes, 1))
+	}
+	return changes
+}
+
+// StartShuffleAt is the settings that start a stage when that share of the one before has ended.
+func (c Conf) StartShuffleAt(share float64, text string) []Assignment {
+	changes := []Assignment{c.Assign(SlowStart, text)}
+	if c.Has(SlowStartEnd) && c.Share(SlowStartEnd) < share { // the DAG fails if that is the lower of the two
+		changes = append(changes, c.Assign(SlowStartEnd, text))
+	}
+	return changes
 }
 
 // InputName names the job's input for a reader.

@@ -29,8 +29,11 @@ type Memory struct {
 // Memory reads the sizes for a role.
 func (c Conf) Memory(role Role) Memory {
 	m := Memory{Role: role, ContainerMB: c.Size(role.ContainerMB), HeapMB: HeapMBIn(c.Text(role.JVMOptions)), conf: c}
+	if !c.Known() {
+		m.ContainerMB = 0 // a default would hide what a console's counters show
+	}
 	// Hadoop 3 derives either size of a task from the other.
-	if ratio := c.Number(HeapRatio, 0.1, 1); ratio > 0 && role != ApplicationMaster {
+	if ratio := c.Number(HeapRatio, 0.1, 1); ratio > 0 && role != ApplicationMaster && c.Known() {
 		m.ContainerMB = cmp.Or(m.ContainerMB, int64(float64(m.HeapMB)/ratio), defaultContainerMB)
 		m.HeapMB = cmp.Or(m.HeapMB, int64(float64(m.ContainerMB)*ratio))
 	}

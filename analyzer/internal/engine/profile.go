@@ -22,6 +22,12 @@ type Profile struct {
 	NamesStages bool
 	// ReusesContainers says that a container runs many attempts, of which only the first pays for its start.
 	ReusesContainers bool
+	// TaskOverheadMS is the most that such a container spends on a task besides its rows.
+	TaskOverheadMS float64
+	// GroupsSplits says that a task reads splits that were joined into a group, between a least and a largest size.
+	GroupsSplits bool
+	// CountsKeys says that Hive's count of a reducer's keys is right, which it is not on MapReduce.
+	CountsKeys bool
 	// History says where a finished job's tasks are read from, and HistoryFile names the fullest record of them.
 	History, HistoryFile string
 	// Syntax writes a setting as the job's author would type it.
@@ -38,8 +44,8 @@ type Key struct {
 	Name string
 	// Read lists the keys that hold its value, the first that is set winning. It is empty where that is just Name.
 	Read []string
-	// Default is the value where the conf has none.
-	Default string
+	// Default is the value where the conf has none, and Unset a value that counts as none.
+	Default, Unset string
 	// Scope tells someone who sets it what else that changes, or what overrides it.
 	Scope string
 	// FixOnly marks a key that no rule reads, and so is not kept of a job's conf.

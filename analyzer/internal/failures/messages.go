@@ -27,7 +27,8 @@ var (
 	NoDataNode = regexp.MustCompile(messageStart + `File \S+ could only be (?:replicated to 0 nodes|written to 0 of)`)
 )
 
-var gaveUpFetching = regexp.MustCompile(`\A(?:Exceeded MAX_FAILED_UNIQUE_FETCHES|\d+ failures downloading attempt_)`)
+var gaveUpFetching = regexp.MustCompile(`\A(?:Exceeded MAX_FAILED_UNIQUE_FETCHES|\d+ failures downloading attempt_|` +
+	`.{0,200}: Shuffle failed with too many fetch failures)`)
 
 var (
 	containerEnd = regexp.MustCompile(`(?m)^(?:\[[^\]]*\])?Container (?:killed|exited)`)
@@ -49,7 +50,8 @@ type Timeout struct {
 }
 
 var timeoutMessage = regexp.MustCompile(`(?:\A|AttemptID:\S+ |attempt_\S+ )(?:Timed out after (\d+) secs|` +
-	`task timeout set: (\d+)s, taskTimedOut: (true|false)|failed to report status for (\d+) seconds)`)
+	`task timeout set: (\d+)s, taskTimedOut: (true|false)|failed to report status for (\d+) seconds)|` +
+	`\AAttempt failed because it appears to make no progress for (\d+)\d{3}ms`)
 
 // ParseTimeout reads the ApplicationMaster's message.
 func ParseTimeout(message string) (Timeout, bool) {
@@ -57,7 +59,7 @@ func ParseTimeout(message string) (Timeout, bool) {
 	if match == nil {
 		return Timeout{}, false
 	}
-	seconds, _ := strconv.Atoi(cmp.Or(match[1], match[2], match[4])) // an absurd number reads as 0
+	seconds, _ := strconv.Atoi(cmp.Or(match[1], match[2], match[4], match[5])) // an absurd number reads as 0
 	return Timeout{Seconds: seconds, NeverStarted: match[3] == "false"}, true
 }
 

@@ -37,7 +37,7 @@ var (
 	jdkPackages       = []string{"java.", "javax.", "jdk.", "sun.", "com.sun."}
 	frameworkPackages = []string{
 		"org.apache.hadoop.", "org.apache.hive.", "org.apache.orc.", "org.apache.parquet.", "parquet.",
-		"org.apache.avro.",
+		"org.apache.avro.", "org.apache.tez.",
 		"org.apache.commons.", "org.apache.thrift.", "org.apache.sqoop.", "org.apache.pig.", "com.google.",
 		"com.fasterxml.", "com.esotericsoftware.", "org.codehaus.", "scala.",
 	}
@@ -112,7 +112,9 @@ func (t Trace) String() string {
 }
 
 // OutOfMemory reports whether the JVM reached one of its own limits.
-func (t Trace) OutOfMemory() bool { return strings.HasSuffix(t.Class, "OutOfMemoryError") }
+func (t Trace) OutOfMemory() bool {
+	return strings.HasSuffix(t.Class, "OutOfMemoryError") || strings.HasSuffix(t.Class, ".MapJoinMemoryExhaustionError")
+}
 
 // NoteFrame adds to a cause's evidence the code that was running.
 func (t Trace) NoteFrame(c *cause.Cause) {
@@ -163,7 +165,9 @@ var (
 		`[Uu]nable to create (?:new )?native thread)`)
 	// haltedMessage is Hadoop 3 quoting the stderr of a JVM in which a thread other than the task's ran out of memory.
 	haltedMessage = regexp.MustCompile(
-		`(?s)\A(?:\[[^\]]*\])?Exception from container-launch.*\nHalting due to Out Of Memory Error`)
+		`(?s)\A(?:Container \S+ finished with .{0,80})?(?:\[[^\]]*\])?Exception from container-launch.*\nHalting due ` +
+			`to Out Of Memory Error`,
+	)
 )
 
 // diedOfMemory is what a JVM prints itself, as when it was told to exit or to run kill on that error.

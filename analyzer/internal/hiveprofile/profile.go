@@ -56,6 +56,13 @@ func newProfile(st *taskstats.Stage) *Profile {
 			}
 		}
 	}
+	if len(p.Operators) == 0 && st.Conf.NamesStages && len(st.Peers) > 0 {
+		for _, counted := range st.Peers[0].OperatorRows() { // these do not say which feeds which
+			if op := newOperator(counted.Name, nil); op.Kind != "MAP" {
+				p.Operators = append(p.Operators, op)
+			}
+		}
+	}
 	p.placeDumps()
 
 	p.LoadMS = stats.Or(stats.Median(st.Ran, loggedLoadMS), 0)
@@ -155,10 +162,17 @@ func (p *Profile) pair(stage *hiveplan.Stage) {
 			pairs, _ = stage.Match(op.logged) // what does not match is left to the kinds
 		}
 		op.Planned = pairs[op.logged]
+		if i := slices.IndexFunc(byKind[op.Kind], op.hasID); i >= 0 {
+			op.Planned = byKind[op.Kind][i]
+		}
 		if op.Planned == nil && len(byKind[op.Kind]) == 1 {
 			op.Planned = byKind[op.Kind][0]
 		}
 	}
+}
+
+func (op *Operator) hasID(planned *hiveplan.Operator) bool {
+	return planned.Vertex.Stage.Engine == hiveplan.Tez && planned.Label() == op.Name
 }
 
 // IsLeaf reports whether the operator feeds no other.
@@ -176,7 +190,8 @@ func (op *Operator) RowsIn(t *taskstats.Task) float64 {
 
 var kindWords = map[hiveplan.Kind]string{
 	"TS": "scan", "FIL": "filter", "SEL": "select", "GBY": "group by", "RS": "shuffle", "FS": "write",
-	"MAPJOIN": "map join", "JOIN": "join", Script: "script", "PTF": "window", TableFunction: "table function",
+	"MAPJOIN": "map join", "JOIN": "join", hiveplan.MergeJoin: "join",
+	Script: "script", "PTF": "window", TableFunction: "table function",
 	"LIM": "limit",
 }
 

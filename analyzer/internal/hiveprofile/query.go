@@ -168,3 +168,8 @@ func (q *Query) RanWholeWindow(st *taskstats.Stage) bool {
 	}
 	return sql.HasWholeWindow() && !sql.HasClause("group") && !sql.HasClause("join") && !sql.HasClause("order")
 }
+
+// PrunesPartitions reports whether a vertex of the job selects the partitions that another reads.
+func (q *Query) PrunesPartitions() bool {
+	return slices.ContainsFunc(q.Ran.Operators(), func(op *hiveplan.Operator) bool { return op.Kind == "EVENT" })
+}

@@ -43,6 +43,9 @@ func (p *Profile) RowTimes() []RowTime {
 		if t.Waited() {
 			r.ToMS = t.ByWorkMS // the rest it spent waiting
 		}
+		if t.Failed() && !stats.Known(t.CPUMS) {
+			r.ToMS = 0 // it died before it could count its rows
+		}
 		r.plainMS = t.Rows*PlainRowMS + stats.Or(t.Bytes, 0)*plainByteMS
 		return r
 	})

@@ -50,6 +50,8 @@ type Pass struct {
 	Failures failures.Failures
 	// Hive is nil unless Hive started the job.
 	Hive *hiveprofile.Query
+	// Parts are the jobs of an application that is judged for what is its own, and nil for any other job.
+	Parts []*job.Job
 	// KnownErrors is nil for the built-in ones.
 	KnownErrors *knownerrors.Table
 }

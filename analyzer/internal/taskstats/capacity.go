@@ -4,9 +4,11 @@ import (
 	"math"
 
 	"diag/analyzer/internal/engine"
+	"diag/analyzer/internal/lists"
 	"diag/analyzer/internal/replay"
 	"diag/analyzer/internal/stats"
 	"diag/internal/human"
+	"diag/job"
 )
 
 // AssumedSlots stands in for an unknown cluster's size. It is low, so that savings err on the low side.
@@ -81,4 +83,19 @@ func (st *Stage) SlotsBasis() string {
 // Pieces is how many tasks to cut one into: as many as wanted, but no more than can run at once.
 func (st *Stage) Pieces(wanted float64) int {
 	return int(max(2, min(math.Ceil(wanted), float64(st.Slots()))))
+}
+
+// MostAtOnce is how many tasks of all stages ran at the same time.
+func (s *Stats) MostAtOnce() int {
+	starts := lists.Map(s.BySlowness, func(t *Task) int64 { return t.Attempt.StartMS })
+	return stats.MostAtOnce(starts, lists.Map(s.BySlowness, func(t *Task) int64 { return t.Attempt.FinishMS }))
+}
+
+// RunnableMS is when the stage had both its parents' output and its splits.
+func (st *Stage) RunnableMS() float64 { return max(st.ReadyMS, float64(st.Splits.ToMS)) }
+
+// AllocatedMS is when an attempt was given its container, as near as is known.
+func AllocatedMS(a *job.Attempt) int64 {
+	launchMS, _ := a.Measures.Get(job.LaunchMS)
+	return a.StartMS - launchMS
 }

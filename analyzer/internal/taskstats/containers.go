@@ -2,6 +2,7 @@ package taskstats
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"diag/analyzer/internal/engine"
@@ -15,9 +16,9 @@ const maxWarmUpMS = 20_000
 
 // container is one that may have run many attempts.
 type container struct {
-	// first is the attempt that ended first, and last the one that ended last.
-	first, last *job.Attempt
-	startMS     int64
+	// first is the attempt that ended first, last the one that ended last, and longest the one that ran longest.
+	first, last, longest *job.Attempt
+	startMS              int64
 }
 
 func (s *Stats) listContainers() {
@@ -29,7 +30,7 @@ func (s *Stats) listContainers() {
 		if !a.Ran() || a.Container == "" {
 			continue
 		}
-		c := cmp.Or(s.containers[a.Container], &container{first: a, last: a, startMS: a.StartMS})
+		c := cmp.Or(s.containers[a.Container], &container{first: a, last: a, longest: a, startMS: a.StartMS})
 		s.containers[a.Container] = c
 		c.startMS = min(c.startMS, a.StartMS)
 		if a.FinishMS < c.first.FinishMS {
@@ -37,6 +38,9 @@ func (s *Stats) listContainers() {
 		}
 		if a.FinishMS > c.last.FinishMS {
 			c.last = a
+		}
+		if LengthMS(a) > LengthMS(c.longest) {
+			c.longest = a
 		}
 	}
 }
@@ -47,27 +51,75 @@ func (t *Task) Cold() bool {
 	return c != nil && (c.first == t.Attempt || t.Attempt.StartMS < c.first.FinishMS)
 }
 
-// takeOffWarmUp makes the first tasks of reused containers comparable with the later ones.
+// OverheadMS is what the task cost in a reused container by being a task at all: the time that its input does not
+// account for, up to what the engine takes to set one up and commit it.
+func (t *Task) OverheadMS() float64 {
+	const plainByteMS, plainRowMS = 0.00005, 0.001
+	plainMS := stats.Larger(t.Bytes*plainByteMS, t.Rows*plainRowMS)
+	return min(max(stats.Or(t.MS-plainMS, 0), 0), t.Stage.Conf.TaskOverheadMS)
+}
+
+// Containers counts those of an engine that reuses them.
+func (s *Stats) Containers() int { return len(s.containers) }
+
+// takeOffWarmUp makes the first tasks of reused containers comparable with the later ones. A container's very first
+// pays for the JVM, and its first of each stage for that stage's code and hash tables.
 func (st *Stage) takeOffWarmUp() {
-	cold := lists.Filter(st.Peers, (*Task).Cold)
-	if len(cold) == 0 || len(cold) == len(st.Peers) {
+	if st.containers == nil {
 		return
 	}
-	warm := lists.Filter(st.Peers, func(t *Task) bool { return !t.Cold() })
-	extra := func(value func(*Task) float64) float64 {
-		return min(max(stats.Or(stats.Median(cold, value)-stats.Median(warm, value), 0), 0), maxWarmUpMS)
+	firstEndMS := map[string]int64{}
+	for _, t := range st.Ran {
+		a := t.Attempt
+		firstEndMS[a.Container] = min(cmp.Or(firstEndMS[a.Container], a.FinishMS), a.FinishMS)
 	}
-	st.warmUpMS = extra(MS)
-	extraCPUMS := extra(CPUMS)
+	var cold, firstOfStage, warm []*Task
+	for _, t := range st.Ran {
+		switch a := t.Attempt; {
+		case t.Cold():
+			cold = append(cold, t)
+		case a.Container != "" && a.StartMS < firstEndMS[a.Container]:
+			firstOfStage = append(firstOfStage, t)
+		default:
+			warm = append(warm, t)
+		}
+	}
 
-	for _, t := range lists.Filter(st.Ran, (*Task).Cold) {
-		ms := min(st.warmUpMS, t.MS)
-		t.BeginMS += ms
-		t.MS -= ms
+	if len(st.ofUsualInput(warm)) == 0 {
+		warm, firstOfStage = firstOfStage, nil
+	}
+	st.warmUpMS = st.takeOffExtra(cold, warm)
+	st.takeOffExtra(firstOfStage, warm)
+	slices.SortStableFunc(st.BySlowness, slowestFirst)
+}
+
+// ofUsualInput leaves out the tasks that did not succeed, and those that would be slow for their input alone.
+func (st *Stage) ofUsualInput(tasks []*Task) []*Task {
+	rows, bytes := stats.Median(st.Peers, Rows), stats.Median(st.Peers, Bytes)
+	return lists.Filter(tasks, func(t *Task) bool {
+		return t.Succeeded() && !(t.Rows > HeavyRatio*max(rows, 1) || t.Bytes > HeavyRatio*max(bytes, 1))
+	})
+}
+
+// takeOffExtra shortens the first tasks by what a typical one of them took beyond a typical later one.
+func (st *Stage) takeOffExtra(first, later []*Task) (extraMS float64) {
+	limitMS := float64(maxWarmUpMS)
+	if len(st.Broadcasts) > 0 && len(first) >= MinPeers {
+		limitMS = math.Inf(1) // a large hash table takes any time to load
+	}
+	usualFirst, usualLater := st.ofUsualInput(first), st.ofUsualInput(later)
+	extra := func(value func(*Task) float64) float64 {
+		return min(max(stats.Or(stats.Median(usualFirst, value)-stats.Median(usualLater, value), 0), 0), limitMS)
+	}
+	extraMS, extraCPUMS := extra(MS), extra(CPUMS)
+	for _, t := range first {
+		t.warmUpMS = min(extraMS, t.MS)
+		t.BeginMS += t.warmUpMS
+		t.MS -= t.warmUpMS
 		t.ComputeMS = min(t.ComputeMS, t.MS)
 		t.CPUMS = max(t.CPUMS-extraCPUMS, 0)
 	}
-	slices.SortStableFunc(st.BySlowness, slowestFirst)
+	return extraMS
 }
 
 // HeldMBMS is the memory that the job asked for, times how long it held it. A scheduler may round requests up.

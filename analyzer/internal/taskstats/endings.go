@@ -10,8 +10,12 @@ import (
 // What the ApplicationMaster says of an attempt that it gave up. Hadoop 2 first says how the container ended.
 var (
 	nodeLostMessage = regexp.MustCompile(
-		`(?m)^(?:Container released on a \*lost\* node|TaskAttempt killed because it ran on unusable node)`)
-	unfetchableMessage = regexp.MustCompile(`(?im)^Too many fetch.failures`)
+		`(?m)^(?:Container released on a \*lost\* node|TaskAttempt killed because it ran on unusable node)|` +
+			`^Node with same host \S+ failed|^Node (?:failed|\S+ (?:is )?(?:blacklisted|unhealthy))|` +
+			`\AContainer \S+ finished with diagnostics set to \[Container failed, exitCode=-100\.`)
+	unfetchableMessage = regexp.MustCompile(
+		`(?im)^Too many fetch.failures|^attempt_\S+ being failed for too many output errors`,
+	)
 )
 
 // Threw reports whether the attempt's message is an exception's text, which may quote anything.
@@ -35,7 +39,8 @@ func OutputLost(a *job.Attempt) bool {
 
 // GaveWay reports whether the job's own ApplicationMaster ended a reducer, to run maps in its place.
 func GaveWay(a *job.Attempt) bool {
-	return strings.Contains(a.Diagnostics, "Reducer preempted to make room")
+	return strings.Contains(a.Diagnostics, "Reducer preempted to make room") ||
+		strings.Contains(a.Diagnostics, "Container preempted internally")
 }
 
 func lostHosts(j *job.Job) map[string]bool {

@@ -1,6 +1,7 @@
 package taskstats
 
 import (
+	"cmp"
 	"math"
 
 	"diag/analyzer/internal/lists"
@@ -12,14 +13,20 @@ func (s *Stats) LogOf(a *job.Attempt) job.Log {
 	if !s.Conf.ReusesContainers || s.Job.Excerpt {
 		return s.Job.Logs[a.Container]
 	}
-	if log, own := s.Job.Logs[a.ID]; own {
+	log, c := s.Job.Logs[a.ID], s.containers[a.Container]
+	if c == nil {
 		return log
 	}
-	// A shared log ends with the container's last attempt, and only its end says whose trace it has.
-	if c := s.containers[a.Container]; c != nil && c.last == a {
-		return job.Log{Trace: s.Job.Logs[a.Container].Trace}
+	// What the container wrote by itself ends with its last attempt. Thread dumps are taken of its slowest.
+	shared := s.Job.Logs[a.Container]
+	if c.last == a && a.State != job.Succeeded {
+		log.Trace = cmp.Or(log.Trace, shared.Trace)
+		log.Stdout, log.Stderr = shared.Stdout, shared.Stderr
 	}
-	return job.Log{}
+	if c.longest == a {
+		log.Stacks = shared.Stacks
+	}
+	return log
 }
 
 // Log is what the task's log shows, or empty.

@@ -35,6 +35,9 @@ type Stage struct {
 	// Parents are the stages that it waits for, and Children those that wait for it. Producers and Consumers are
 	// those of them that are joined to it by a shuffle.
 	Parents, Children, Producers, Consumers []*Stage
+	// Broadcasts are the parents whose whole output each task gets.
+	Broadcasts []*Stage
+	Splits     job.SplitGeneration
 	// ReadyMS and EndMS are when the parents' last task and this stage's last task ended.
 	ReadyMS, EndMS float64
 	// Ran has each task that ran, in the history's order, and Peers those of them that succeeded.
@@ -61,7 +64,7 @@ func newStage(s *Stats, index int) *Stage {
 	given := &s.Job.Stages[index]
 	st := &Stage{
 		Stats: s, Name: given.Name, Index: index, Reads: given.Input(), Noun: s.Conf.NounOf(given),
-		Planned: given.Planned, Listed: given.Tasks, SplitBytes: s.Conf.SplitBytes(),
+		Planned: given.Planned, Listed: given.Tasks, SplitBytes: s.Conf.SplitBytes(), Splits: given.Splits,
 	}
 	st.memory = s.Conf.Memory(st.Role())
 	if s.Job.Uber {
@@ -90,7 +93,9 @@ func (st *Stage) link(given *job.Stage) {
 		st.ReadyMS = max(st.ReadyMS, earlier.EndMS)
 		st.Parents = append(st.Parents, earlier)
 		earlier.Children = append(earlier.Children, st)
-		if st.ReadsShuffle() && !slices.Contains(given.Broadcasts, earlier.Name) {
+		if slices.Contains(given.Broadcasts, earlier.Name) {
+			st.Broadcasts = append(st.Broadcasts, earlier)
+		} else if st.ReadsShuffle() {
 			st.Producers = append(st.Producers, earlier)
 			earlier.Consumers = append(earlier.Consumers, st)
 		}
@@ -151,7 +156,7 @@ func (st *Stage) measureTypical(regular []*Task) {
 
 	// Most of the logs that are read are those of slow tasks, whose hosts may have slowed their start too.
 	onPace := lists.Filter(st.Peers, func(t *Task) bool { return t.MS <= OnPaceRatio*st.Typical.MS })
-	st.StartupMS = stats.Median(onPace, (*Task).LoggedStartupMS)
+	st.StartupMS = stats.Median(onPace, func(t *Task) float64 { return max(t.LoggedStartupMS()-t.warmUpMS, 0) })
 	st.StartupMeasured = stats.Known(st.StartupMS)
 	if !st.StartupMeasured {
 		// CPU time omits start-up, so the quicker tasks' time off the CPU is mostly that.

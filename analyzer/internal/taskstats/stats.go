@@ -112,7 +112,8 @@ func (s *Stats) NotSubmitted() bool {
 // CutOff reports whether the history lacks some of its events.
 func (s *Stats) CutOff() bool {
 	return slices.ContainsFunc(s.Job.Sources, func(source job.Source) bool {
-		return source.Name == job.SourceHistoryFile && source.Status == job.SourcePartial
+		isHistory := source.Name == job.SourceHistoryFile || source.Name == job.SourceTezHistory
+		return isHistory && source.Status == job.SourcePartial
 	})
 }
 

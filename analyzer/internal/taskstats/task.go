@@ -48,6 +48,8 @@ type Task struct {
 	Load, Cost          float64
 	ByInputMS, ByWorkMS float64
 
+	// warmUpMS was taken off its time, as it was the first in its container.
+	warmUpMS float64
 	// counted is the attempt whose counters it has: its own, or one that stands for it.
 	counted *job.Attempt
 }

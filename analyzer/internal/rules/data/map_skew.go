@@ -114,10 +114,7 @@ func smallerSplits(t *taskstats.Task, pieces int, splitBytes float64) advice.Fix
 	}
 
 	conf, size := t.Stage.Conf, int64(splitBytes)
-	changes := []engine.Assignment{conf.CutSplitsAt(size, stats.Sum(t.Stage.Ran, taskstats.Bytes))}
-	if conf.Size(engine.MinSplitBytes) > size {
-		changes = append(changes, conf.Assign(engine.MinSplitBytes, 1))
-	}
+	changes := conf.CutSplitsAt(size, stats.Sum(t.Stage.Ran, taskstats.Bytes))
 	return advice.Say("Cut splits at %s, so that %d %ss share that input:", human.Bytes(size), pieces, t.Stage.Noun).
 		Set(changes...)
 }

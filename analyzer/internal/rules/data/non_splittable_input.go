@@ -90,6 +90,9 @@ func pastSplitLimit(t *taskstats.Task) bool {
 	const readAheadBytes = 1 << 20
 	conf := t.Stage.Conf
 	limit := max(conf.MaxSplitBytes(), float64(conf.Size(engine.MinSplitBytes)))
+	if conf.GroupsSplits {
+		return false // a split that is larger than a group is left whole
+	}
 	if conf.CombinesFiles() {
 		limit *= 2 // it adds pieces until the limit is passed
 	}

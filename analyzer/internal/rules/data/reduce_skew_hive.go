@@ -18,7 +18,7 @@ var nullKeyFix = advice.Say("NULL matches nothing, so join only the rows whose k
 
 // explainHiveSkew adds to a skewed task's cause what its join shows of the key.
 func explainHiveSkew(c *cause.Cause, q *hiveprofile.Query, t *taskstats.Task, hotKeyFix advice.Fix) {
-	joins, log := q.ProfileOfStage(t.Stage).OfKind(hiveplan.CommonJoin), t.Log()
+	joins, log := q.ProfileOfStage(t.Stage).OfKind(hiveplan.CommonJoin, hiveplan.MergeJoin), t.Log()
 	q.Blame(c, joins)
 
 	// The count is logged in steps that double, and several keys may share the blame.

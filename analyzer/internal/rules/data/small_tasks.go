@@ -81,7 +81,10 @@ func startupOfShortTasks(st *taskstats.Stage) float64 {
 	tiny := st.Where(func(t *taskstats.Task) bool {
 		return t.Succeeded() && t.MS <= maxStartupMS && t.Bytes < st.Conf.BlockBytes()/8
 	})
-	if st.StartupMeasured || st.WaitsForRemote() || st.Conf.ReusesContainers || len(tiny) == 0 {
+	if st.Conf.ReusesContainers {
+		return stats.Larger(st.StartupMS, stats.Median(tiny, (*taskstats.Task).OverheadMS))
+	}
+	if st.StartupMeasured || st.WaitsForRemote() || len(tiny) == 0 {
 		return st.StartupMS
 	}
 	offCPU := stats.Median(tiny, func(t *taskstats.Task) float64 { return t.MS - t.CPUMS })
@@ -105,6 +108,15 @@ func largerSplits(st *taskstats.Stage, tasks int, splitBytes int64) advice.Fix {
 		return advice.Say("Merge the files in %s into %d. Or read them with "+
 			"org.apache.hadoop.mapred.lib.CombineTextInputFormat (Streaming's -inputformat, which puts each line's "+
 			"offset before it) and this split size:", conf.InputName(), tasks).Set(size)
+	case conf.GroupsSplits:
+		changes := []engine.Assignment{conf.Assign(engine.MinSplitBytes, splitBytes)}
+		if conf.Size(engine.MaxSplitBytes) < 2*splitBytes || !conf.Known() {
+			changes = append(
+				changes,
+				conf.Assign(engine.MaxSplitBytes, max(2*splitBytes, conf.Size(engine.MaxSplitBytes))),
+			)
+		}
+		return advice.Say("Let each %s read %s:", st.Noun, human.Bytes(splitBytes)).Set(changes...)
 	case conf.Hive:
 		return advice.Say("Let each %s read %s:", st.Noun, human.Bytes(splitBytes)).Set(
 			conf.Assign(engine.HiveInputFormat, "org.apache.hadoop.hive.ql.io.CombineHiveInputFormat"),

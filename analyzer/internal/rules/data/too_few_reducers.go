@@ -8,7 +8,6 @@ import (
 
 	"diag/analyzer/internal/advice"
 	"diag/analyzer/internal/cause"
-	"diag/analyzer/internal/engine"
 	"diag/analyzer/internal/rule"
 	"diag/analyzer/internal/stats"
 	"diag/analyzer/internal/taskstats"
@@ -105,7 +104,7 @@ func checkTooFewReducers(p *rule.Pass, st *taskstats.Stage) cause.Outcome {
 		c.Confidence = cause.Possible
 	}
 
-	c.Fix = advice.Say("Run %d %ss:", count*pieces, st.Noun).Set(p.Conf.Assign(engine.Parallelism, count*pieces)).
+	c.Fix = advice.Say("Run %d %ss:", count*pieces, st.Noun).Set(st.MoreTasks(count * pieces)...).
 		Say("Each writes a file of its own, sorted only within itself. Keep the number if the job needs one total, " +
 			"one order or a table's buckets.")
 	if c.Confidence == cause.Possible && workMS > p.LengthMS/2 && count <= fewReducers && !forcesOne(p, st) {
@@ -163,10 +162,10 @@ func weighKeys(c *cause.Cause, p *rule.Pass, st *taskstats.Stage, keys float64) 
 		c.Confidence = cause.Possible
 		c.Note("Hive keeps one reducer, whatever is set, for ORDER BY, LIMIT, a cross join or an aggregate with no " +
 			"GROUP BY.")
-	case p.Hive != nil: // Hive counts every row as a key
+	case p.Hive != nil && !p.Conf.CountsKeys: // Hive counts every row as a key
 	case !stats.Known(keys):
 		c.Confidence = cause.Possible
-	case alone && !p.Conf.Known() && keys == st.Typical.Rows:
+	case alone && !p.Conf.Known() && !p.Conf.CountsKeys && keys == st.Typical.Rows:
 		c.Confidence = cause.Possible
 		c.Note("Every row counts as a key, as in Hive's jobs, where the query may force one reducer. The job's conf " +
 			"would tell.")

@@ -5,7 +5,6 @@ import (
 
 	"diag/analyzer/internal/advice"
 	"diag/analyzer/internal/cause"
-	"diag/analyzer/internal/engine"
 	"diag/analyzer/internal/lists"
 	"diag/analyzer/internal/rule"
 	"diag/analyzer/internal/stats"
@@ -39,12 +38,9 @@ func checkTooManyReducers(p *rule.Pass, st *taskstats.Stage) cause.Outcome {
 	}
 
 	small := st.Where(func(t *taskstats.Task) bool {
-		return t.Succeeded() && t.Bytes <= reducerBytes/10 && t.ShuffleMS() >= startupHeavyShare*t.MS
+		return t.Succeeded() && t.Bytes <= reducerBytes/10 && t.MS-reducingMS(t) >= startupHeavyShare*t.MS
 	})
-	bytes := stats.Sum(st.Ran, taskstats.Bytes)
-	workMS := stats.Sum(st.Ran, func(t *taskstats.Task) float64 { return t.MS - t.ShuffleMS() })
-	forWork := min(float64(st.Slots()), math.Ceil(workMS/taskstats.FloorMS))
-	enough := int(max(1, math.Ceil(bytes/reducerBytes), forWork))
+	bytes, enough := stats.Sum(st.Ran, taskstats.Bytes), enoughReducers(st)
 	if len(small) < manyReducers || len(small) <= manyWaves*enough || len(st.Peers) < len(st.Listed) {
 		return cause.RuledOut("%s%s", human.Plural(len(st.Listed), st.Noun),
 			human.Optional(st.Typical.Bytes, ", and a typical one got %s", human.Bytes))
@@ -52,7 +48,7 @@ func checkTooManyReducers(p *rule.Pass, st *taskstats.Stage) cause.Outcome {
 
 	c := cause.New(cause.Confirmed)
 	for i, t := range small[enough:] {
-		overheadMS := min(t.ShuffleMS(), t.PlainShuffleMS())
+		overheadMS := max(min(t.ShuffleMS(), t.PlainShuffleMS()), t.OverheadMS())
 		c.WastedMBMS += overheadMS * float64(st.Memory().ContainerMB)
 		if beyondFirstWave := enough+i >= st.Slots(); beyondFirstWave {
 			c.Claim(t.Merged(overheadMS))
@@ -62,12 +58,26 @@ func checkTooManyReducers(p *rule.Pass, st *taskstats.Stage) cause.Outcome {
 
 	c.Summarize("%s shared only %s", human.Plural(len(st.Ran), st.Noun), human.Bytes(bytes))
 	c.Note("A typical one read %s in %s, of which reducing took %s.",
-		st.Typical.Input(), human.Duration(st.Typical.MS), human.Duration(st.Typical.ComputeMS))
+		st.Typical.Input(), human.Duration(st.Typical.MS), human.Duration(stats.Median(small, reducingMS)))
 	c.Note("They ran in %s of %d.", waves(st), min(st.Slots(), len(st.Ran)))
 	if empty := lists.Count(small, func(t *taskstats.Task) bool { return t.Rows == 0 }); empty > 0 {
 		c.Note("%s got no row at all.", human.Count(empty))
 	}
-	c.Fix = advice.Say("Run %s:", human.Plural(enough, st.Noun)).Set(p.Conf.Assign(engine.Parallelism, enough)).
-		Say("Keep the number if a table's buckets or the partitioner depend on it.")
+	changes, exact := st.FewerTasks(enough, enoughReducers)
+	c.Fix = advice.Say("Run %s:", human.Plural(enough, st.Noun))
+	if !exact {
+		c.Fix = advice.Say("%s would do, but another stage needs more:", human.Plural(enough, st.Noun))
+	}
+	c.Fix = c.Fix.Set(changes...).Say("Keep the number if a table's buckets or the partitioner depend on it.")
 	return cause.Found(c)
+}
+
+func reducingMS(t *taskstats.Task) float64 { return t.MS - max(t.ShuffleMS(), t.OverheadMS()) }
+
+// enoughReducers is how many the stage's input and work need.
+func enoughReducers(st *taskstats.Stage) int {
+	bytes := stats.Sum(st.Ran, taskstats.Bytes)
+	workMS := stats.Sum(st.Ran, reducingMS)
+	forWork := min(float64(st.Slots()), math.Ceil(workMS/taskstats.FloorMS))
+	return int(max(1, stats.Or(math.Ceil(bytes/reducerBytes), 0), forWork))
 }

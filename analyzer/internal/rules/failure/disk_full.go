@@ -100,7 +100,7 @@ func writeLess(p *rule.Pass, st *taskstats.Stage) advice.Fix {
 	fix := advice.Say("Give each %s less input, with more %[1]ss or more even keys.", st.Noun)
 	if st.ReadsFiles() {
 		fix = advice.Say("Give each %s less input:", st.Noun).
-			Set(p.Conf.CutSplitsAt(int64(st.SplitBytes/2), float64(len(st.Listed))*st.SplitBytes))
+			Set(p.Conf.CutSplitsAt(int64(st.SplitBytes/2), float64(len(st.Listed))*st.SplitBytes)...)
 	}
 	if p.Conf.Is(engine.CompressShuffle, false) {
 		fix = fix.Say("Compress the shuffle:").Set(p.Conf.Assign(engine.CompressShuffle, true))

@@ -1,14 +1,18 @@
 package failure
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 
 	"diag/analyzer/internal/advice"
 	"diag/analyzer/internal/engine"
 	"diag/analyzer/internal/failures"
+	"diag/analyzer/internal/lists"
 	"diag/analyzer/internal/rule"
+	"diag/analyzer/internal/stats"
 	"diag/analyzer/internal/taskstats"
 	"diag/internal/human"
 	"diag/job"
@@ -42,7 +46,8 @@ var heapUsers = []struct {
 	},
 	{regexp.MustCompile(`\.(?:InMemoryMapOutput|MergeManager(?:Impl)?\.\w*[rR]eserve)`), shuffleBufferUse},
 	{
-		regexp.MustCompile(`HashTableLoader\.|MapJoinOperator\.loadHashTable|MapJoinTableContainerSerDe\.load`),
+		regexp.MustCompile(`HashTableLoader\.|MapJoinOperator\.loadHashTable|MapJoinTableContainerSerDe\.load|` +
+			`VectorMapJoinFast\w+\.(?:<init>|add|put|expand)|HybridHashTableContainer\.(?:<init>|put|internalPut)`),
 		joinTableUse,
 	},
 	{regexp.MustCompile(`GroupByOperator\.processHashAggr|\$ProcessingModeHashAggregate\.`), aggregationUse},
@@ -82,6 +87,10 @@ func diedLoadingHashTable(p *rule.Pass, f failures.Failure) bool {
 	beforeFirstRow := len(f.Trace.Frames) == 0 && counted && rows == 0 ||
 		slices.ContainsFunc(f.Trace.Frames, settingUp.MatchString)
 	cache, _ := p.Conf.Cache()
+	if len(f.Stage.Broadcasts) > 0 {
+		return len(f.Trace.Frames) == 0 && rows == 0 &&
+			broadcastBytes(f.Stage) > float64(f.Stage.Memory().HeapMB<<20)/10
+	}
 	return beforeFirstRow && !f.Trace.UserCode && f.Stage.ReadsFiles() &&
 		slices.ContainsFunc(cache, engine.CachedFile.IsHashTable)
 }
@@ -141,10 +150,36 @@ func joinTableUse(p *rule.Pass, f failures.Failure) heapUse {
 	if i := slices.IndexFunc(cache, engine.CachedFile.IsHashTable); i >= 0 {
 		use.why += fmt.Sprintf(" Compressed, it has %s.", human.Bytes(cache[i].Bytes))
 	}
+	if bytes := broadcastBytes(f.Stage); bytes > 0 {
+		use.what = "a table that was broadcast for a map join"
+		names := lists.Map(f.Stage.Broadcasts, func(st *taskstats.Stage) string { return st.Name })
+		use.why += fmt.Sprintf(
+			" %s broadcast %s%s.",
+			human.List(names),
+			human.Bytes(bytes),
+			human.Optional(
+				cmp.Or(float64(f.Stage.Memory().HeapMB<<20), math.NaN()),
+				", and the heap has %s",
+				human.Bytes,
+			),
+		)
+		if limit := p.Conf.Size(engine.HiveBroadcastBytes); limit > 0 {
+			use.why += fmt.Sprintf(" Hive does so for what it estimates at up to %s (%s).",
+				human.Bytes(limit), p.Conf.Key(engine.HiveBroadcastBytes))
+		}
+	}
 	use.fix = shuffleJoin(p).
 		Say("To keep the map join, select fewer of the small table's rows and columns, or give it more memory.").
 		Then(advice.LargerHeap(f.Stage.Memory()))
 	return use
+}
+
+// broadcastBytes is what each of the stage's tasks gets whole.
+func broadcastBytes(st *taskstats.Stage) (bytes float64) {
+	for _, parent := range st.Broadcasts {
+		bytes += stats.Or(stats.Sum(parent.Peers, taskstats.MeasureOf(job.OutputBytes)), 0)
+	}
+	return bytes
 }
 
 func aggregationUse(p *rule.Pass, _ failures.Failure) heapUse {

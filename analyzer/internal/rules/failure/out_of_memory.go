@@ -21,7 +21,8 @@ var OutOfMemory = rule.Rule{
 	Detects: "Attempts that ended in an OutOfMemoryError, also when another exception wraps it. From a console log, " +
 		"also the local task that builds a map join's hash table.",
 	Method: "The attempt's message gives the kind of memory. For a heap, its stack trace tells the sort buffer, the " +
-		"shuffle buffer, a hash table and many open writers from the job's own code. This is the JVM's own limit, " +
+		"shuffle buffer, a hash table or a broadcast, and many open writers from the job's own code. This is the " +
+		"JVM's own limit, " +
 		"not the container's.",
 	Remedy: "Shrink what filled the heap, each by its own setting, or raise the limit that was hit, with a container " +
 		"to match.",
@@ -35,7 +36,7 @@ var OutOfMemory = rule.Rule{
 var checkOutOfMemory = unlessUnexplained(eachGroup(failures.OutOfMemory, describeOutOfMemory))
 
 // fullHeapMessage also matches no message, which is all that a JVM that halted leaves.
-var fullHeapMessage = regexp.MustCompile(`(?i)heap space|GC overhead|^$`)
+var fullHeapMessage = regexp.MustCompile(`(?i)heap space|GC overhead|Hash table loading exceeded|^$`)
 
 func heapWasFull(root failures.Trace) bool { return fullHeapMessage.MatchString(root.Message) }
 

@@ -77,7 +77,7 @@ func keylessInSQL(p *rule.Pass) cause.Outcome {
 	}
 	for _, profile := range p.Hive.Profiles {
 		slow := profile.Where(hiveprofile.RowTime.SlowForItsInput)
-		joins := profile.OfKind(hiveplan.CommonJoin, hiveplan.MapJoin)
+		joins := profile.OfKind(hiveplan.CommonJoin, hiveplan.MergeJoin, hiveplan.MapJoin)
 		if len(slow) == 0 || len(joins) == 0 && len(profile.Operators) > 0 {
 			continue
 		}

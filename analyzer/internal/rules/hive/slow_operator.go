@@ -114,7 +114,7 @@ func slowRowsCause(q *hiveprofile.Query, profile *hiveprofile.Profile) *cause.Ca
 }
 
 func multiplyingCause(q *hiveprofile.Query, profile *hiveprofile.Profile) *cause.Cause {
-	joins := profile.OfKind(hiveplan.CommonJoin, hiveplan.MapJoin)
+	joins := profile.OfKind(hiveplan.CommonJoin, hiveplan.MergeJoin, hiveplan.MapJoin)
 	// Before Hive 3 only the sinks count rows, which a table function or a second sink multiplies too.
 	onlyJoinsMultiply := len(joins) > 0 && len(profile.Sinks()) < multiplying &&
 		len(profile.OfKind(hiveprofile.TableFunction, hiveprofile.Script)) == 0

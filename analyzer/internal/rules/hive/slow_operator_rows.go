@@ -45,7 +45,7 @@ func causeFromDumps(q *hiveprofile.Query, profile *hiveprofile.Profile) *cause.C
 
 func operatorFix(q *hiveprofile.Query, top *hiveprofile.Site) advice.Fix {
 	function, _ := top.Function()
-	isJoin := top.Kind == hiveplan.MapJoin || top.Kind == hiveplan.CommonJoin
+	isJoin := top.Kind == hiveplan.MapJoin || top.Kind == hiveplan.CommonJoin || top.Kind == hiveplan.MergeJoin
 	switch {
 	case strings.Contains(strings.ToLower(function), "regexp"):
 		return advice.Say("The pattern probably backtracks. Anchor it, remove repeats that overlap or nest, or put a " +

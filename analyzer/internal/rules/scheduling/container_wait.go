@@ -116,5 +116,5 @@ func taskMB(st *taskstats.Stage) int64 { return st.Conf.Memory(st.Role()).Contai
 
 func startLater(p *rule.Pass) advice.Fix {
 	return advice.Say("Start the %ss only when the %ss are done:", p.Conf.ShuffleTask, p.Conf.FileTask).
-		Set(p.Conf.Assign(engine.SlowStart, "1.0"))
+		Set(p.Conf.StartShuffleAt(1, "1.0")...)
 }

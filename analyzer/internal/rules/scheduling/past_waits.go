@@ -6,6 +6,7 @@ import (
 
 	"diag/analyzer/internal/advice"
 	"diag/analyzer/internal/cause"
+	"diag/analyzer/internal/lists"
 	"diag/analyzer/internal/rule"
 	"diag/analyzer/internal/stats"
 	"diag/analyzer/internal/taskstats"
@@ -44,7 +45,27 @@ func firstWaitMS(p *rule.Pass) int64 {
 	if p.Job.LaunchMS == 0 || len(p.Job.Masters) > 1 || p.FirstMS == 0 || p.Job.Uber {
 		return 0
 	}
-	return p.FirstMS - p.Job.LaunchMS
+	roots := lists.Filter(p.Stages, func(st *taskstats.Stage) bool { return len(st.Parents) == 0 && len(st.Ran) > 0 })
+	askedMS := stats.Larger(float64(p.Job.LaunchMS), stats.Min(roots, (*taskstats.Stage).RunnableMS))
+	return firstAllocatedMS(p) - int64(askedMS)
+}
+
+func firstAllocatedMS(p *rule.Pass) int64 {
+	allocatedMS := p.FirstMS
+	for a := range p.Job.Attempts {
+		if a.Ran() {
+			allocatedMS = min(allocatedMS, taskstats.AllocatedMS(a))
+		}
+	}
+	return allocatedMS
+}
+
+// loggedWaitMS is from the first request for a container to the first container, or 0 without the log.
+func loggedWaitMS(p *rule.Pass) int64 {
+	if log := p.Job.Logs[p.Job.ID]; log.ReadyMS > 0 { // a DAG's log begins when the DAG is submitted
+		return max(firstAllocatedMS(p)-p.Job.SubmitMS-(log.ReadyMS-log.FirstMS), 1)
+	}
+	return p.Job.Logs[p.LastAM().Container].ContainerWaitMS
 }
 
 // allocatorLog is the ApplicationMaster's, which says when it asked for containers and when it got one.
@@ -52,12 +73,17 @@ func allocatorLog(p *rule.Pass) []job.Place {
 	if float64(firstWaitMS(p)) < max(taskstats.MinQueueWaitMS, p.NoticeableMS) {
 		return nil
 	}
-	return []job.Place{p.LastAM().Place}
+
+	place := p.LastAM().Place
+	if job.IsDAG(p.Job.ID) {
+		place.LogKey = p.Job.ID
+	}
+	return []job.Place{place}
 }
 
 func checkFirstContainer(p *rule.Pass) cause.Outcome {
 	c := cause.New(cause.Likely)
-	waitMS, loggedMS := firstWaitMS(p), p.Job.Logs[p.LastAM().Container].ContainerWaitMS
+	waitMS, loggedMS := firstWaitMS(p), loggedWaitMS(p)
 	switch {
 	case waitMS < taskstats.MinQueueWaitMS, loggedMS > 0 && loggedMS < taskstats.MinQueueWaitMS:
 		return cause.Outcome{}

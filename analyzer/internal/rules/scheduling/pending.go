@@ -77,6 +77,7 @@ func (a *pendingApp) explain(c *cause.Cause) bool {
 		c.Note("%s", l.figures)
 	}
 	a.noteHolders(c, first)
+	a.noteIdleSessions(c, first)
 	a.noteNodes(c)
 
 	if other := a.freerQueue(); other != nil && !first.inEveryQueue && a.app.ID == a.Own.ID {
@@ -221,4 +222,15 @@ func (a *pendingApp) submitName(q *job.Queue) string {
 		return q.Name[strings.LastIndexByte(q.Name, '.')+1:]
 	}
 	return q.Name
+}
+
+// noteIdleSessions is for a queue in which they are a third of the applications that have started.
+func (a *pendingApp) noteIdleSessions(c *cause.Cause, l *limit) {
+	q := l.queue
+	if q == nil || !a.needsAM() || q.Sessions == 0 || 3*q.Sessions < q.Running {
+		return
+	}
+	c.Note("Idle Tez sessions, which run no task, are %s of the %s there.",
+		human.Count(q.Sessions), human.Plural(q.Running, "running application"))
+	c.Fix = c.Fix.Say("Closing the Hive connections that are idle ends their sessions, and so makes room too.")
 }

@@ -28,7 +28,7 @@ var Preemption = rule.Rule{
 
 func byScheduler(a *job.Attempt) bool {
 	firstLine, _, _ := strings.Cut(a.Diagnostics, "\n")
-	if a.State == job.Killed && strings.Contains(strings.ToLower(firstLine), "container preempted") {
+	if a.State == job.Killed && strings.Contains(strings.ToLower(firstLine), "container preempted") && !byOwnAM(a) {
 		return true
 	}
 	return a.State != job.Succeeded && strings.Contains(a.Diagnostics, "Container preempted by scheduler")

@@ -39,7 +39,19 @@ func checkQueueWait(p *rule.Pass) cause.Outcome {
 			return outcome
 		}
 	}
+	if p.Job.SessionWaitMS >= taskstats.MinQueueWaitMS {
+		return cause.Found(sessionWait(p))
+	}
 	return checkPastWait(p)
+}
+
+func sessionWait(p *rule.Pass) *cause.Cause {
+	c := cause.New(cause.Likely)
+	c.WaitMS = float64(p.Job.SessionWaitMS - admissionMS)
+	c.Summarize("The query waited %s for its Tez session in queue %s", human.Duration(p.Job.SessionWaitMS), p.Job.Queue)
+	c.Note("That was before the DAG was submitted, and includes copying Tez's jars to the ApplicationMaster's node.")
+	c.Fix = otherQueue(p)
+	return c
 }
 
 func checkPastWait(p *rule.Pass) cause.Outcome {

@@ -32,6 +32,9 @@ const (
 )
 
 func checkStartupOverhead(chain []*rule.Pass) cause.Outcome {
+	if slices.ContainsFunc(chain, func(p *rule.Pass) bool { return p.Conf.ReusesContainers }) {
+		return cause.RuledOut("the jobs share one ApplicationMaster and its containers")
+	}
 	if len(chain) < minJobs {
 		return cause.RuledOut("fewer than %d jobs ran in a row", minJobs)
 	}

@@ -39,6 +39,9 @@ func findStarved(j *job.Job) *starvation {
 		return nil
 	}
 
+	if j.Engine != job.MapReduce && j.Engine != "" {
+		return starvedDAG(j)
+	}
 	var starved *starvation
 	sinceMS := j.LaunchMS
 	for index := range j.Stages {
@@ -54,6 +57,28 @@ func findStarved(j *job.Job) *starvation {
 			starved = &starvation{stage: index, tasks: count.waiting + count.unplaced, ms: waitedMS}
 		}
 	}
+	return starved
+}
+
+// starvedDAG allows for stages that run side by side, and for one that still waits for its splits.
+func starvedDAG(j *job.Job) *starvation {
+	var starved *starvation
+	sinceMS := j.LaunchMS
+	for index := range j.Stages {
+		stage := &j.Stages[index]
+		count := countTasks(j, stage)
+		if count.running > 0 {
+			return nil
+		}
+		sinceMS = max(sinceMS, count.lastEndMS, stage.Splits.ToMS)
+		if starved == nil && count.waiting > 0 {
+			starved = &starvation{stage: index, tasks: count.waiting}
+		}
+	}
+	if starved == nil || j.Live() && j.Room != nil && j.Room.Own.Asks.MB == 0 && j.Room.Own.Containers > 1 {
+		return nil
+	}
+	starved.ms = cmp.Or(j.AsOfMS, j.FinishMS) - sinceMS
 	return starved
 }
 
@@ -74,7 +99,7 @@ type taskCount struct {
 
 func countTasks(j *job.Job, stage *job.Stage) taskCount {
 	var count taskCount
-	noContainers := stage.Input() == job.ReadsFiles && shuffleTasksHoldAll(j)
+	noContainers := stage.Input() == job.ReadsFiles && len(j.Stages) <= 2 && shuffleTasksHoldAll(j)
 	for _, task := range stage.Tasks {
 		switch {
 		case noContainers && listedAsRunning(task):

@@ -54,7 +54,7 @@ func waitsOf(st *taskstats.Stage, rank, share float64) waits {
 	w.peak = max(int(usual), 1)
 	w.least = w.peak
 
-	readyMS := max(st.ReadyMS, float64(firstSinceLastAM(st.Stats)))
+	readyMS := max(st.RunnableMS(), float64(firstSinceLastAM(st.Stats)))
 	for n, s := range starts {
 		freeMS := readyMS
 		if n >= w.peak {
@@ -89,7 +89,7 @@ func startsAndEnds(st *taskstats.Stage) (starts []start, ends []int64) {
 				if st.LostHosts[a.Host] {
 					continue
 				}
-				s := start{ms: a.StartMS}
+				s := start{ms: taskstats.AllocatedMS(a)}
 				if !marked && a.StartMS == firstMS {
 					s.task, marked = t, true
 				}

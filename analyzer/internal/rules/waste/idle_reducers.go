@@ -50,7 +50,7 @@ func checkIdleReducers(p *rule.Pass, st *taskstats.Stage) cause.Outcome {
 	c.Note("They hold %s each, and may start when %s of the %ss have ended.",
 		human.Bytes(st.Memory().ContainerMB<<20), human.Percent(current), producer)
 	c.Fix = advice.Say("Start them when there is just time to fetch:").
-		Set(p.Conf.Assign(engine.SlowStart, fmt.Sprintf("%.2f", share)))
+		Set(p.Conf.StartShuffleAt(share, fmt.Sprintf("%.2f", share))...)
 	return cause.Found(c)
 }
 

@@ -27,7 +27,7 @@ var LargeDistributedCache = rule.Rule{
 
 func checkLargeDistributedCache(p *rule.Pass) cause.Outcome {
 	if !p.Conf.Has(engine.CacheFiles) {
-		return cause.Needs("the sizes of the files that the job ships, which are not read for this engine")
+		return cause.Outcome{} // no other engine records the sizes of the files that it ships
 	}
 
 	all, complete := p.Conf.Cache()

@@ -41,38 +41,64 @@ func checkOversizedContainers(p *rule.Pass) cause.Outcome {
 	if len(stages) == 0 || p.Job.Uber {
 		return cause.RuledOut("no task ran in a container of its own")
 	}
-	return p.Each(stages, checkContainersOfStage)
+	// Where one setting sizes several stages, it must fit them all.
+	var outcomes []cause.Outcome
+	for _, first := range lists.FirstOfEach(stages, len(stages), containerKey) {
+		alike := lists.Filter(stages, func(st *taskstats.Stage) bool { return containerKey(st) == containerKey(first) })
+		outcomes = append(outcomes, checkContainersOf(p, alike))
+	}
+	return cause.Merge(outcomes)
 }
+
+func containerKey(st *taskstats.Stage) string { return st.Memory().ContainerKey() }
 
 var memoryBytes = taskstats.MeasureOf(job.MemoryBytes)
 
-func checkContainersOfStage(p *rule.Pass, st *taskstats.Stage) cause.Outcome {
-	if slices.ContainsFunc(st.Peers, func(t *taskstats.Task) bool { return !stats.Known(memoryBytes(t)) }) {
+func checkContainersOf(p *rule.Pass, stages []*taskstats.Stage) cause.Outcome {
+	var tasks []*taskstats.Task
+	for _, st := range stages {
+		tasks = append(tasks, st.Peers...)
+	}
+	if slices.ContainsFunc(tasks, func(t *taskstats.Task) bool { return !stats.Known(memoryBytes(t)) }) {
 		return cause.Needs("every task's memory, which this cluster does not report")
 	}
-
-	m, peakBytes := st.Memory(), stats.Max(st.Peers, memoryBytes)
+	noun := "task"
+	if len(stages) == 1 {
+		noun = stages[0].Noun
+	}
+	m, peakBytes := stages[0].Memory(), stats.Max(tasks, memoryBytes)
 	peak, container := human.Bytes(peakBytes), human.Bytes(m.ContainerMB<<20)
-	neededMB := max(peakBytes/(1<<20)*peakMargin, leastForVirtualMB(st), leastForSortMB(st))
+	neededMB := max(
+		peakBytes/(1<<20)*peakMargin,
+		stats.Max(stages, leastForVirtualMB),
+		stats.Max(stages, leastForSortMB),
+	)
 	sizeMB := stats.RoundUp(neededMB, max(p.Conf.Size(engine.MinAllocationMB), engine.ContainerStepMB))
-	heldMS := stats.Sum(st.Peers, taskstats.MS) // a reducer's wait for the maps belongs to idle-reducers
+	heldMS := stats.Sum(tasks, taskstats.MS) // a reducer's wait for the maps belongs to idle-reducers
 	wasted := heldMS * float64(m.ContainerMB-sizeMB)
-
 	muchSmaller := 2*sizeMB <= m.ContainerMB && m.ContainerMB-sizeMB >= minFreedMB
-	if !muchSmaller || heldMS < minHeldMS || !p.NotableWaste(wasted) || wasShortOfMemory(p, st) {
-		return cause.RuledOut("%ss used up to %s of %s", st.Noun, peak, container)
+	wasShort := slices.ContainsFunc(stages, func(st *taskstats.Stage) bool { return wasShortOfMemory(p, st) })
+	if !muchSmaller || heldMS < minHeldMS || !p.NotableWaste(wasted) || wasShort {
+		return cause.RuledOut("%ss used up to %s of %s", noun, peak, container)
 	}
 
 	c := cause.New(cause.Likely)
 	c.WastedMBMS = wasted
-	c.Summarize("%ss asked for %s and used at most %s", human.Capitalized(st.Noun), container, peak)
+	if len(stages) == 1 {
+		c.InStage(stages[0])
+	}
+	c.Summarize("%ss asked for %s and used at most %s", human.Capitalized(noun), container, peak)
 	c.Note("%s held their containers for %s in all; a typical one used %s.",
-		human.Plural(len(st.Peers), st.Noun), human.Duration(heldMS), human.Bytes(stats.Median(st.Peers, memoryBytes)))
-	if st.Sampled() {
+		human.Plural(len(tasks), noun), human.Duration(heldMS), human.Bytes(stats.Median(tasks, memoryBytes)))
+	if slices.ContainsFunc(stages, (*taskstats.Stage).Sampled) {
 		c.Confidence = cause.Possible
 		c.Note("That is the peak of the slow tasks and a sample of the rest; %s has every task's.", p.Conf.HistoryFile)
 	}
 	c.Fix = smallerContainers(m, sizeMB)
+	if limit := p.Conf.Size(engine.HiveBroadcastBytes); limit > sizeMB<<20/3 {
+		c.Fix = c.Fix.Say("A map join's tables must fit too:").
+			Set(p.Conf.Assign(engine.HiveBroadcastBytes, sizeMB<<20/4))
+	}
 	return cause.Found(c)
 }
 

@@ -120,7 +120,7 @@ func fewerMergeRounds(st *taskstats.Stage, rounds float64) advice.Fix {
 	factor := float64(st.Conf.Size(engine.SortFactor))
 	if factor >= taskstats.MaxSortFactor || !st.Conf.Has(engine.SortFactor) {
 		return advice.Say("Give each %s less to merge:", st.Noun).
-			Set(st.Conf.Assign(engine.Parallelism, 2*len(st.Listed))).Say("Each writes a file of its own.")
+			Set(st.MoreTasks(2 * len(st.Listed))...).Say("Each writes a file of its own.")
 	}
 
 	// A merge of that many rounds had about factor^rounds files.
