@@ -5,10 +5,13 @@
 package picture
 
 import (
+	"cmp"
 	"math"
+	"slices"
 	"strconv"
 
 	"diag/analyzer"
+	"diag/internal/human"
 	"diag/job"
 )
 
@@ -17,6 +20,9 @@ const maxName = 80
 
 // Set is the pictures of one job. A picture for which there is no evidence is nil.
 type Set struct {
+	// Of names the one of an application's several jobs that is drawn.
+	Of       string
+	DAG      *DAG
 	Timeline *Timeline
 	Scatters []Scatter
 	// ScattersLeftOut counts the stages of a large DAG that could have had a scatter plot too.
@@ -26,13 +32,42 @@ type Set struct {
 
 // Draw lays out the pictures of a job and its diagnosis. The job may be nil.
 func Draw(d analyzer.Diagnosis, j *job.Job) *Set {
-	marks := marksOf(d)
-	set := &Set{Operators: operatorTrees(d.Operators, j, marks)}
+	marks := marksOf(d, "")
+	set := &Set{}
+	var phases analyzer.Phases
+	if d.Job != nil {
+		phases = d.Job.Time
+	}
+	if part := partToDraw(d, j); part != nil {
+		if len(j.Jobs) > 1 {
+			set.Of = human.Clip(part.ID, maxName)
+		}
+		j, marks, phases = part, marksOf(d, part.ID), analyzer.Phases{}
+	}
+
+	set.Operators = operatorTrees(d.Operators, j, marks)
 	if d.Job != nil && j != nil {
-		set.Timeline = timeline(j, d.Job.Time, marks)
+		set.DAG = dagOf(j, marks)
+		set.Timeline = timeline(j, phases, marks)
 		set.Scatters, set.ScattersLeftOut = scatters(j, marks)
 	}
 	return set
+}
+
+// partToDraw is the job in an application that the first finding is about, or else its longest. It may be nil.
+func partToDraw(d analyzer.Diagnosis, app *job.Job) *job.Job {
+	if app == nil || app.Stages != nil || len(app.Jobs) == 0 {
+		return nil
+	}
+
+	for _, f := range d.Findings {
+		if i := slices.IndexFunc(app.Jobs, func(j *job.Job) bool { return j.ID == f.Subject.Job }); i >= 0 {
+			return app.Jobs[i]
+		}
+	}
+	return slices.MaxFunc(app.Jobs, func(a, b *job.Job) int {
+		return cmp.Compare(a.FinishMS-a.SubmitMS, b.FinishMS-b.SubmitMS)
+	})
 }
 
 // Class is the CSS class that colours a mark. It is never a stage's name, which could be anything.
@@ -64,7 +99,7 @@ func (p Percent) String() string {
 
 // marks is what a diagnosis points at.
 type marks struct {
-	hosts, tasks, operators findingNumbers
+	hosts, stages, tasks, operators findingNumbers
 	// critical has the ids of the tasks on the critical path.
 	critical map[string]bool
 }
@@ -80,14 +115,20 @@ func (f findingNumbers) add(number int, names ...string) {
 	}
 }
 
-func marksOf(d analyzer.Diagnosis) marks {
+// marksOf takes the findings about one of an application's jobs or, with no id, all.
+func marksOf(d analyzer.Diagnosis, id string) marks {
 	m := marks{
 		hosts:     findingNumbers{},
+		stages:    findingNumbers{},
 		tasks:     findingNumbers{},
 		operators: findingNumbers{},
 		critical:  map[string]bool{},
 	}
 	for i, f := range d.Findings {
+		if id != "" && f.Subject.Job != id {
+			continue
+		}
+		m.stages.add(i+1, f.Subject.Stage)
 		m.hosts.add(i+1, f.Subject.Hosts...)
 		m.tasks.add(i+1, f.Subject.Tasks...)
 		m.operators.add(i+1, f.Subject.Operator)
