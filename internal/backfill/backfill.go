@@ -88,43 +88,45 @@ func (o Options) process(f files, name string) error {
 		}
 	}
 
-	var line Line
+	var jobs []*job.Job
 	err := guard.Do(func() (err error) {
-		line, err = o.diagnose(f, name)
+		jobs, err = collectors.ReadHistoryJobs(f.open, name)
 		return err
 	})
 	if err != nil {
 		return o.skip(f.ctx, name, err)
 	}
 
-	id := line.evidence.ID
-	known, err := o.known(f.ctx, id)
-	if known || err != nil || f.ctx.Err() != nil {
+	for _, j := range jobs {
+		if err := o.processJob(f.ctx, name, j); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (o Options) processJob(ctx context.Context, name string, j *job.Job) error {
+	if j.State == job.Incomplete {
+		return o.skip(ctx, name, errors.New("the file is cut off or damaged; `diag job` shows what is left of it"))
+	}
+	if known, err := o.known(ctx, j.ID); known || err != nil || ctx.Err() != nil {
 		return err
 	}
-	if !o.Tally.claim(id) { // another file of the same job came first
+
+	line := Line{Schema: schema, Path: name}
+	err := guard.Do(func() error {
+		line.Fingerprint = store.Fingerprint(j)
+		result := diagnose.Judge(j, o.Judge)
+		line.Diagnosis, line.evidence = &result.Diagnosis, result.Evidence
+		return nil
+	})
+	if err != nil {
+		return o.skip(ctx, name, err)
+	}
+
+	if !o.Tally.claim(j.ID) { // another file of the same job came first
 		return nil
 	}
 	o.Tally.add(line.Diagnosis, o.Sink.series(line.Fingerprint), false)
-	return o.Sink.put(f.ctx, line)
-}
-
-func (o Options) diagnose(f files, name string) (line Line, err error) {
-	j, err := collectors.ReadHistory(f.open, name)
-	if err != nil {
-		return line, err
-	}
-	if j.State == job.Incomplete {
-		return line, errors.New("the file is cut off or damaged; `diag job` shows what is left of it")
-	}
-
-	fingerprint := store.Fingerprint(j)
-	result := diagnose.Judge(j, o.Judge)
-	return Line{
-		Schema:      schema,
-		Path:        name,
-		Fingerprint: fingerprint,
-		Diagnosis:   &result.Diagnosis,
-		evidence:    result.Evidence,
-	}, nil
+	return o.Sink.put(ctx, line)
 }

@@ -38,7 +38,7 @@ type Line struct {
 func (l Line) Report(cluster string, options diagnose.Options) (store.Report, error) {
 	j, err := job.ReadBundle(bytes.NewReader(l.Bundle))
 	if err == nil {
-		j.ID, err = job.ParseID(j.ID)
+		j.ID, err = job.CanonicalID(j.ID, j.Engine)
 	}
 	if err != nil {
 		return store.Report{}, fmt.Errorf("%s: %w", l.Path, err)

@@ -49,12 +49,10 @@ func (f files) list(dir string) (names, folders []string, err error) {
 	return names, folders, err
 }
 
-func isHistory(name string) bool { return strings.EqualFold(path.Ext(name), ".jhist") }
-
 // walk yields a history file, or those in a folder. A folder that cannot be listed comes with its error.
 func (f files) walk(name string, depth int, yield func(string, error) bool) bool {
 	name = hdfsPrefix.ReplaceAllString(name, "hdfs:")
-	if isHistory(name) {
+	if collectors.IsHistory(name) {
 		return yield(name, nil)
 	}
 	if depth > maxDepth {
@@ -65,7 +63,7 @@ func (f files) walk(name string, depth int, yield func(string, error) bool) bool
 		return yield(name, err)
 	}
 	for _, file := range names {
-		if isHistory(file) && !yield(path.Join(name, file), nil) {
+		if collectors.IsHistory(file) && !yield(path.Join(name, file), nil) {
 			return false
 		}
 	}

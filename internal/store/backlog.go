@@ -39,7 +39,8 @@ func (s *Store) Unknown(ctx context.Context, cluster string, jobs []*job.Job) ([
 	indexes, err := rows(ctx, s.reader, only[int], `
 		SELECT listed.key FROM json_each(?1) AS listed
 		WHERE NOT EXISTS (SELECT 1 FROM jobs WHERE jobs.id = value AND cluster = ?2)
-			AND NOT EXISTS (SELECT 1 FROM dropped WHERE dropped.id = value AND cluster = ?2)`,
+			AND NOT EXISTS (SELECT 1 FROM dropped WHERE dropped.id IN (value, replace(value, 'application',
+				'job')) AND cluster = ?2)`,
 		string(list), cluster)
 
 	unknown := make([]*job.Job, len(indexes))
@@ -67,7 +68,7 @@ func (s *Store) Add(ctx context.Context, cluster string, jobs []*job.Job, now ti
 func (t *tx) add(e Entry, diagnostics string, now time.Time) {
 	known := t.number(`
 		SELECT 1 FROM jobs WHERE id = ?1 AND cluster = ?2
-		UNION ALL SELECT 1 FROM dropped WHERE id = ?1 AND cluster = ?2`,
+		UNION ALL SELECT 1 FROM dropped WHERE id IN (?1, replace(?1, 'application', 'job')) AND cluster = ?2`,
 		e.ID, e.Cluster)
 	if known > 0 {
 		return

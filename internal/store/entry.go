@@ -92,9 +92,18 @@ func (s *Store) entries(ctx context.Context, rest string, args ...any) ([]Entry,
 	return rows(ctx, s.reader, (*Entry).fields, "SELECT "+entryColumns+" FROM "+rest, args...)
 }
 
-// Find returns a job's entry, or nil. An empty cluster is any.
+// Find returns a job's entry by any form of its id, or nil. For a Tez session that is its last DAG that failed, or else
+// its last. An empty cluster is any.
 func (s *Store) Find(ctx context.Context, cluster, id string) (*Entry, error) {
-	found, err := s.entries(ctx, "jobs WHERE id = ?1 AND ?2 IN ('', cluster)", id, cluster)
+	other := id
+	if !job.IsDAG(id) {
+		other = job.ApplicationID(id)
+	}
+
+	found, err := s.entries(ctx, "jobs WHERE id IN (?1, ?2) AND ?3 IN ('', cluster)", id, other, cluster)
+	if len(found) == 0 && err == nil {
+		found, err = s.dagsOf(ctx, cluster, id, "state = 'FAILED' DESC, key DESC", 1)
+	}
 	if len(found) == 0 {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -19,4 +20,16 @@ func storedIDs(text string) []string {
 		}
 	}
 	return ids
+}
+
+// dagsOf returns the DAGs of the application that a text names, in a cluster or in any.
+func (s *Store) dagsOf(ctx context.Context, cluster, text, order string, limit int) ([]Entry, error) {
+	id, err := job.ParseID(text)
+	if err != nil || job.IsDAG(id) {
+		return []Entry{}, nil //nolint:nilerr // such a text names no application
+	}
+
+	prefix := "dag" + strings.TrimPrefix(id, "job") + "_"
+	return s.entries(ctx, "jobs WHERE id > ?1 AND id < ?1 || ':' AND ?2 IN ('', cluster) ORDER BY "+order+" LIMIT ?3",
+		prefix, cluster, limit)
 }

@@ -115,8 +115,7 @@ func (f Filter) terms() []string {
 	return append(wanted, words(f.Text)...)
 }
 
-// isHadoopID reports whether the text can only be an id. Other kinds of id, such as a DAG's, look like a table's name,
-// and are searched for as words if no job has them.
+// isHadoopID reports whether the text can only be an id.
 func (f Filter) isHadoopID() bool {
 	_, err := job.ParseID(f.Text)
 	return err == nil
@@ -124,7 +123,7 @@ func (f Filter) isHadoopID() bool {
 
 // Matches applies the filter, apart from its times, to a job that is not in the store. The diagnosis may be nil.
 func (f Filter) Matches(e Entry, d *analyzer.Diagnosis) bool {
-	if f.Text != "" && slices.Contains(storedIDs(f.Text), e.ID) {
+	if f.Text != "" && (slices.Contains(storedIDs(f.Text), e.ID) || job.IsPartOf(e.ID, f.Text)) {
 		return true
 	}
 	if f.isHadoopID() {
@@ -144,6 +143,9 @@ func (s *Store) Search(ctx context.Context, f Filter, limit int) ([]Entry, error
 	if f.Text != "" {
 		ids, _ := json.Marshal(storedIDs(f.Text)) // strings always encode
 		found, err := s.entries(ctx, "jobs WHERE id IN (SELECT value FROM json_each(?))", string(ids))
+		if err == nil && len(found) == 0 {
+			found, err = s.dagsOf(ctx, "", f.Text, "key DESC", limit)
+		}
 		if err != nil || len(found) > 0 || f.isHadoopID() {
 			return found, err
 		}

@@ -29,8 +29,11 @@ const (
 //go:embed schema_1.sql
 var schema1 string
 
+//go:embed schema_2.sql
+var schema2 string
+
 // migrations lead from each version to the next. A released one is never changed.
-var migrations = []string{schema1}
+var migrations = []string{schema1, schema2}
 
 // Store is safe for concurrent use.
 type Store struct {

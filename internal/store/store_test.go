@@ -106,6 +106,8 @@ func TestAJobIsFoundByAnyKindOfID(t *testing.T) {
 		"container_1_0002_01_000001": "application_1_0002",
 		"dag_1_0002_7":               "application_1_0002",
 		"dag_1_0003_1":               "dag_1_0003_1",
+		"job_1_0002":                 "application_1_0002",
+		"application_1_0003":         "dag_1_0003_1",
 	} {
 		filter := Filter{Text: " " + text + " "} // as pasted
 		found := testkit.Must(s.Search(t.Context(), filter, 9))
@@ -117,6 +119,48 @@ func TestAJobIsFoundByAnyKindOfID(t *testing.T) {
 				t.Errorf("%q matches %s: %t", text, j.ID, got)
 			}
 		}
+	}
+}
+
+func TestASessionIsFoundByItsDAGThatFailed(t *testing.T) {
+	s := open(t, t.TempDir())
+	must(t, s.Add(t.Context(), "main", []*job.Job{
+		{ID: "dag_1_0003_1", State: job.Failed, FinishMS: 1}, {ID: "dag_1_0003_2", State: job.Succeeded, FinishMS: 2},
+		{ID: "dag_1_00031_1", State: job.Failed, FinishMS: 3},
+	}, noon))
+
+	if got := testkit.Must(s.Find(t.Context(), "", "job_1_0003")); got == nil || got.ID != "dag_1_0003_1" {
+		t.Errorf("the session gives %+v", got)
+	}
+	if got := testkit.Must(s.Find(t.Context(), "", "dag_1_0003_3")); got != nil {
+		t.Errorf("a DAG that is not stored gives %+v", got)
+	}
+}
+
+func TestVersion1sApplicationsKeepTheirRowsUnderTheirOwnIDs(t *testing.T) {
+	dir, all := t.TempDir(), migrations
+	defer func() { migrations = all }()
+	migrations = all[:1]
+	s := open(t, dir)
+	must(t, s.Add(t.Context(), "main", []*job.Job{
+		{ID: "job_1_0001", Engine: job.MapReduce}, {ID: "job_1_0002", Engine: job.Tez, Name: "HIVE-1"},
+	}, noon))
+	must(t, s.write(t.Context(), func(t *tx) { t.exec("INSERT INTO dropped VALUES (1, 'job_1_0003', 'main')") }))
+	must(t, s.Close())
+
+	migrations = all
+	s = open(t, dir)
+	for given, want := range map[string]string{
+		"job_1_0001": "job_1_0001", "job_1_0002": "application_1_0002", "application_1_0002": "application_1_0002",
+	} {
+		if got := testkit.Must(s.Find(t.Context(), "main", given)); got == nil || got.ID != want {
+			t.Errorf("%s gives %+v, want %s", given, got, want)
+		}
+	}
+
+	listed := []*job.Job{{ID: "application_1_0002"}, {ID: "application_1_0003"}}
+	if unknown := testkit.Must(s.Unknown(t.Context(), "main", listed)); len(unknown) > 0 {
+		t.Errorf("%s would be stored a second time", unknown[0].ID)
 	}
 }
 

@@ -104,7 +104,7 @@ func (c *Cluster) list(ctx context.Context, s *source, from, to time.Time) (ends
 		return nil, err
 	}
 	jobs = slices.DeleteFunc(jobs, func(j *job.Job) bool {
-		id, err := job.ParseID(j.ID)
+		id, err := job.CanonicalID(j.ID, j.Engine)
 		j.ID = id
 		return err != nil
 	})

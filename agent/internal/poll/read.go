@@ -19,6 +19,8 @@ const (
 	// seconds, if at all.
 	lateHistory       = 2 * time.Hour
 	lateKilledHistory = 10 * time.Second
+	// lateLogs is how long the logs of an application that has just ended take to be aggregated.
+	lateLogs = 2 * time.Minute
 )
 
 // read diagnoses a job. Unless this is the last try, it fails if a later one may get more.
@@ -30,6 +32,9 @@ func (c *Cluster) read(ctx context.Context, p store.Pending, last bool) (store.R
 	j, err := diagnose.Fetch(timed, c.client, p.ID)
 	// The listing is all there is to know if it has the cause of a failure, or if the engine's tasks are not read.
 	listingSuffices := p.Diagnostics != "" || c.historySources[p.Engine] == ""
+	if job.IsDAG(p.ID) {
+		listingSuffices = last // it was listed from its history, so that is there
+	}
 	if errors.Is(err, collectors.ErrUnknownJob) && listingSuffices {
 		j, err = p.Outline(), nil
 	}
@@ -59,8 +64,12 @@ func (c *Cluster) read(ctx context.Context, p store.Pending, last bool) (store.R
 // reasonToRetry returns why a job's tasks or settings are missing, if a later try may get them.
 func (c *Cluster) reasonToRetry(j *job.Job, serverFailed bool) error {
 	history := c.historySources[j.Engine]
+	if history == "" {
+		return c.reasonToWait(j)
+	}
+
 	complete := j.Stages != nil && j.Conf != nil
-	if history == "" || complete {
+	if complete {
 		return nil
 	}
 
@@ -75,6 +84,20 @@ func (c *Cluster) reasonToRetry(j *job.Job, serverFailed bool) error {
 		fromServer := source.Name == history || source.Name == job.SourceConf
 		lostToFailure := serverFailed && fromServer && source.Status != job.SourceRead
 		if notThereYet || lostToFailure {
+			return errors.New(source.Detail)
+		}
+	}
+	return nil
+}
+
+// reasonToWait is for an engine whose history is a file that may still be written, or on its way to HDFS.
+func (c *Cluster) reasonToWait(j *job.Job) error {
+	if c.Now().Sub(timeOf(j.FinishMS)).Abs() >= lateLogs {
+		return nil
+	}
+
+	for _, source := range j.Sources {
+		if source.Name == job.SourceTezHistory && source.Status != job.SourceRead {
 			return errors.New(source.Detail)
 		}
 	}

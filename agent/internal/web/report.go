@@ -44,7 +44,7 @@ func (s Site) find(r *http.Request) (poll.Live, error) {
 func findLive(clusters []*poll.Cluster, id string) (poll.Live, error) {
 	for _, c := range clusters {
 		for _, live := range c.Live() {
-			if live.ID != id {
+			if !job.SameJob(live.ID, id) && !job.IsPartOf(live.ID, id) {
 				continue
 			}
 			if live.Diagnosis == nil {
