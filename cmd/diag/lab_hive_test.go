@@ -26,7 +26,7 @@ func explained(t *testing.T, client string, args ...string) analyzer.Diagnosis {
 		t.Fatal(err)
 	}
 	args = append(args, "--explain", "--hive-client", program)
-	if client == "beeline" {
+	if client == "beeline" && !slices.Contains(args, "--hive-url") {
 		args = append(args, "--hive-url", "jdbc:hive2://")
 	}
 	d := decoded[analyzer.Diagnosis](t, args...)

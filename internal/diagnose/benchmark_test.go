@@ -2,6 +2,7 @@ package diagnose_test
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -29,12 +30,49 @@ func TestOneStragglerAmongMany(t *testing.T) {
 	}
 }
 
-// BenchmarkHistoryFile runs the whole program, so that its peak memory can be read.
-func BenchmarkHistoryFile(b *testing.B) {
+// benchmarkProgram runs the whole of diag on a file, so that its peak memory can be read.
+func benchmarkProgram(b *testing.B, path string, flags ...string) {
 	program := filepath.Join(b.TempDir(), "diag")
 	if out, err := exec.Command("go", "build", "-o", program, "diag/cmd/diag").CombinedOutput(); err != nil {
 		b.Fatalf("%v: %s", err, out)
 	}
+
+	b.SetBytes(testkit.Must(os.Stat(path)).Size())
+	var peakKB int64
+	for b.Loop() {
+		command := exec.Command(program, append([]string{"job", path}, flags...)...)
+		if err := command.Run(); err != nil {
+			b.Fatal(err)
+		}
+		peakKB = max(peakKB, command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
+	}
+	b.ReportMetric(float64(peakKB)/1024, "peak-MB")
+}
+
+func BenchmarkTezHistory(b *testing.B) {
+	records := testkit.TezRecords(testkit.OwnTez(b, "h3-tez-healthy").SimpleHistory())
+	for _, tasks := range []int{10_000, 100_000} {
+		for _, form := range []string{"simple", "proto"} {
+			b.Run(fmt.Sprint(form, "-", tasks), func(b *testing.B) {
+				file := testkit.Must(os.Create(filepath.Join(b.TempDir(), "history")))
+				defer file.Close()
+
+				var proto testkit.ProtoFile
+				for r := range testkit.InflateTez(records, tasks) {
+					if form == "simple" {
+						testkit.Must(file.Write(r.Line()))
+					} else {
+						proto.Add(r.Message())
+						testkit.Must(proto.WriteTo(file))
+					}
+				}
+				benchmarkProgram(b, file.Name())
+			})
+		}
+	}
+}
+
+func BenchmarkHistoryFile(b *testing.B) {
 	for _, c := range []struct {
 		name  string
 		maps  int
@@ -45,17 +83,7 @@ func BenchmarkHistoryFile(b *testing.B) {
 		{"100000-maps-saved", 100_000, []string{"--save", filepath.Join(b.TempDir(), "job.diag")}},
 	} {
 		b.Run(c.name, func(b *testing.B) {
-			path := inflated(b, c.maps)
-			b.SetBytes(testkit.Must(os.Stat(path)).Size())
-			var peakKB int64
-			for b.Loop() {
-				command := exec.Command(program, append([]string{"job", path}, c.flags...)...)
-				if err := command.Run(); err != nil {
-					b.Fatal(err)
-				}
-				peakKB = max(peakKB, command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
-			}
-			b.ReportMetric(float64(peakKB)/1024, "peak-MB")
+			benchmarkProgram(b, inflated(b, c.maps), c.flags...)
 		})
 	}
 }

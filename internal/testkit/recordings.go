@@ -86,7 +86,12 @@ func Recordings(t testing.TB, root string) (all []Recording) {
 // Own returns one of the project's own recordings.
 func Own(t testing.TB, name string) Recording {
 	t.Helper()
-	for _, r := range Recordings(t, Path("testdata", "recordings")) {
+	return recordingIn(t, Path("testdata", "recordings"), name)
+}
+
+func recordingIn(t testing.TB, root, name string) Recording {
+	t.Helper()
+	for _, r := range Recordings(t, root) {
 		if r.Name == name {
 			return r
 		}

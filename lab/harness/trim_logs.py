@@ -4,6 +4,7 @@ import math
 import re
 
 _NOISY_FILES = (b"directory.info", b"launch_container.sh", b"prelaunch.out")
+_NOISY_ENDINGS = (b".dot", b"_post")
 _DUMPS_A_CONTAINER = 5
 
 # Hadoop 3 names the container before each file, and rules a line after it.
@@ -13,7 +14,7 @@ _FILE = re.compile(
 )
 _FILE_END = re.compile(rb"\n?End of LogType:.*\n(?:\*+\n)?\n")
 
-_RECORD_START = re.compile(rb"^(?=\d{4}-\d\d-\d\d \d\d:\d\d:\d\d,\d{3} [A-Z]+ )", re.MULTILINE)
+_RECORD_START = re.compile(rb"^(?=\d{4}-\d\d-\d\d \d\d:\d\d:\d\d,\d{3} \[?[A-Z]+\]? )", re.MULTILINE)
 _ROUTINE_WARNING = re.compile(rb"NativeCodeLoader|MetricsConfig|MetricsSystemImpl|AuthenticationFilter|HttpRequestLog")
 _TELLING_INFO = re.compile(
     rb"Processing\ (split|file|alias) | Finished\ spill | Task\ '.*'\ done | Created\ MRAppMaster | Not\ uberizing"
@@ -21,7 +22,9 @@ _TELLING_INFO = re.compile(
     rb"| received\ a\ signal | Recover(y|ing) | DefaultSpeculator | preempt | records\ read | RECORDS_ | LoadHashtable"
     rb"| Load\ (back|from) | Initializing\ (operator|Self) | <\w+>Id | records\ written | for\ join\ key"
     rb"| Using\ ShuffleConsumerPlugin | allowed\ to\ commit | OutputCommitter\ is | Submitted\ application"
-    rb"| Before\ Scheduling | Got\ allocated | Killing\ the\ Job | PipeMapRed\ (exec|failed)",
+    rb"| Before\ Scheduling | Got\ allocated | Killing\ the\ Job | PipeMapRed\ (exec|failed)"
+    rb"| \[HISTORY\] | Running\ DAG | Source\ vertex\ started | Task\ completed | Creating\ DAGAppMaster"
+    rb"| Allocation\ request\ for | Assigning\ container",
     re.VERBOSE,
 )
 _WEB_SERVER_CHATTER = re.compile(rb"^.* com\.(?:sun\.jersey|google\.inject)\..*\n.*\n|^log4j:WARN .*\n", re.MULTILINE)
@@ -48,7 +51,7 @@ def trimmed_logs(text: bytes) -> bytes:
 
 
 def _trimmed_file(name: bytes, content: bytes) -> bytes:
-    if name in _NOISY_FILES:
+    if name in _NOISY_FILES or name.endswith(_NOISY_ENDINGS):
         return b""
     if name.startswith(b"syslog"):
         # The first record dates the JVM's start.
@@ -61,7 +64,7 @@ def _trimmed_file(name: bytes, content: bytes) -> bytes:
 
 def _is_telling(record: bytes) -> bool:
     first_line = record.partition(b"\n")[0]
-    if b" INFO [" in first_line:
+    if b" INFO [" in first_line or b" [INFO] [" in first_line:
         return bool(_TELLING_INFO.search(record) or b"\n\tat " in record)
     return not _ROUTINE_WARNING.search(first_line)
 

@@ -13,10 +13,12 @@ tez_prepare() {
 tez_configure() { # conf dir
   local hook=org.apache.hadoop.hive.ql.hooks.HiveProtoLoggingHook
   # Without a collector in launch.cmd-opts, Tez adds one of its own, and the JVM refuses to start with two.
+  # The ApplicationMaster looks up a name for the host of each split; RES_OPTIONS keeps that from any name server.
   properties \
     "tez.lib.uris=hdfs://$LAB_MASTER:8020/apps/tez" \
     tez.use.cluster.hadoop-libs=true \
     tez.am.resource.memory.mb=512 \
+    tez.am.launch.env=RES_OPTIONS=attempts:0 \
     tez.runtime.io.sort.mb=100 \
     tez.{am,task}".launch.cmd-opts=${quick_start[*]}" \
     tez.am.tez-ui.webservice.enable=true \

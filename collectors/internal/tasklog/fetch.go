@@ -41,7 +41,7 @@ func (f Folder) Fetch(ctx context.Context, files []string, failed bool) (job.Log
 	var firstErr error
 	read := 0
 	for _, file := range files {
-		text, err := f.Ends(ctx, file)
+		text, err := f.telling(ctx, file)
 		if err == nil {
 			err = parser.Parse(file, strings.NewReader(text))
 		}
@@ -58,6 +58,15 @@ func (f Folder) Fetch(ctx context.Context, files []string, failed bool) (job.Log
 		return job.Log{}, firstErr
 	}
 	return parser.Log(), nil
+}
+
+// telling returns the part of a file that is worth reading. A DAG's log names every task before its first request for a
+// container.
+func (f Folder) telling(ctx context.Context, file string) (string, error) {
+	if strings.HasPrefix(file, "syslog_dag_") {
+		return f.part(ctx, file, 0, pageBytes)
+	}
+	return f.Ends(ctx, file)
 }
 
 // Ends returns a file without the middle of a long one.

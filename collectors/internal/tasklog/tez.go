@@ -26,7 +26,9 @@ func (p *Parser) tezLine(line, logger, message []byte) {
 	case starts("Task completed, "):
 		p.log.DoneMS = stamp(line)
 	case starts("Allocation request for task"):
-		p.log.ReadyMS = cmp.Or(p.log.ReadyMS, stamp(line))
+		p.askedMS = cmp.Or(p.askedMS, stamp(line))
+	case starts("Assigning container ") && p.askedMS > 0:
+		p.log.ContainerWaitMS = cmp.Or(p.log.ContainerWaitMS, max(stamp(line)-p.askedMS, 1))
 	case strings.HasPrefix(class, "Fetcher"):
 		if match := tezFetchFailed.FindSubmatch(message); match != nil {
 			p.log.FailedServers = remember(p.log.FailedServers, string(match[1]), maxUnfetched)

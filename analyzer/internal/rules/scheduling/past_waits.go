@@ -60,12 +60,10 @@ func firstAllocatedMS(p *rule.Pass) int64 {
 	return allocatedMS
 }
 
-// loggedWaitMS is from the first request for a container to the first container, or 0 without the log.
+// loggedWaitMS is from the first request for a container to the first container, or 0 without the log. A DAG has its
+// own.
 func loggedWaitMS(p *rule.Pass) int64 {
-	if log := p.Job.Logs[p.Job.ID]; log.ReadyMS > 0 { // a DAG's log begins when the DAG is submitted
-		return max(firstAllocatedMS(p)-p.Job.SubmitMS-(log.ReadyMS-log.FirstMS), 1)
-	}
-	return p.Job.Logs[p.LastAM().Container].ContainerWaitMS
+	return cmp.Or(p.Job.Logs[p.Job.ID].ContainerWaitMS, p.Job.Logs[p.LastAM().Container].ContainerWaitMS)
 }
 
 // allocatorLog is the ApplicationMaster's, which says when it asked for containers and when it got one.
