@@ -1,6 +1,7 @@
 """Collects what Hadoop knows about an application that has ended, or is stuck."""
 
 import json
+import re
 import socket
 from pathlib import PurePosixPath
 from typing import Any
@@ -10,6 +11,9 @@ from . import hdfs, jobs, tez
 from .catalog import Run
 from .cluster import HISTORY_SERVER, RESOURCE_MANAGER, ROOT, WORKERS, request, wait_for
 from .recording import CONF, CONSOLE, EXPLAIN, HISTORY, LOGS, SAR, Recording, Replies
+
+# Tez writes JSON with its slashes escaped.
+_ESCAPED_ROOT = re.compile(re.escape(bytes(ROOT).replace(b"/", b"\\/")))
 
 
 def collect(run: Run) -> Recording:
@@ -106,4 +110,5 @@ def _history_files(job: str, job_path: str) -> dict[str, bytes]:
 def without_lab_root(data: bytes) -> bytes:
     """The stand-in has the same length, because binary history and `yarn logs` both store lengths."""
     root = bytes(ROOT)
-    return data.replace(root, b"/srv/diag-lab".ljust(len(root), b"_")[: len(root)])
+    stand_in = b"/srv/diag-lab".ljust(len(root), b"_")[: len(root)]
+    return _ESCAPED_ROOT.sub(lambda found: stand_in.rjust(len(found[0]), b"/"), data.replace(root, stand_in))

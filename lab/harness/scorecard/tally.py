@@ -70,7 +70,7 @@ def _verdicts(results: list[Result], view: View) -> dict[str, str]:
 
 
 def _misses(result: Result) -> Iterator[str]:
-    for source, findings in (("", result.findings), ("over REST, ", result.findings_over_rest)):
+    for source, findings in (("", result.findings), ("without the history files, ", result.findings_over_rest)):
         yield from (f"{source}{plant} is not named" for plant in _unnamed(result, findings))
         yield from (f"{source}{f.rule} is {f.confidence}, but not planted" for f in _causes(findings) if not f.planted)
     for found in result.findings:
@@ -84,7 +84,7 @@ def _misses(result: Result) -> Iterator[str]:
 def scorecard(results: list[Result]) -> Iterator[str]:
     full, rest = _verdicts(results, lambda r: r.findings), _verdicts(results, lambda r: r.findings_over_rest)
     findings = [found for result in results for found in result.findings]
-    yield "| | With the history files | Over REST |\n| --- | --- | --- |"
+    yield "| | With the history files | Without them |\n| --- | --- | --- |"
     yield from (f"| {what} | {full[what]} | {rest[what]} |" for what in full)
     yield f"| The job succeeds with the fix | {share([f.fix_worked for f in findings if f.fix_worked is not None])} | |"
     errors = [error for found in findings if (error := _error(found)) is not None]
