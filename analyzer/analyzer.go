@@ -24,6 +24,8 @@ type driver struct {
 	Options
 	rules     []rule.Rule
 	profileOf func(*job.Job) *engine.Profile
+	// siblings are the jobs of the application that is being judged.
+	siblings []*job.Job
 }
 
 func newDriver(o Options) driver { return driver{Options: o, rules: rules, profileOf: engine.For} }
@@ -39,6 +41,7 @@ type analysis struct {
 }
 
 func (dr driver) analyze(j *job.Job) analysis {
+	dr = dr.on(j.Engine)
 	if j.Jobs != nil {
 		return dr.analyzeApplication(j)
 	}
@@ -46,10 +49,18 @@ func (dr driver) analyze(j *job.Job) analysis {
 }
 
 // analyzeJob takes the parts of an application that is judged without them.
-func (dr driver) analyzeJob(j *job.Job, parts []*job.Job) analysis {
+func (dr driver) analyzeJob(j *job.Job, parts *timeline) analysis {
 
 	p := rule.NewPass(j, dr.profileOf(j))
-	p.KnownErrors, p.Parts = dr.KnownErrors.table, parts
+	p.KnownErrors, p.Siblings = dr.KnownErrors.table, dr.siblings
+	if parts != nil {
+		p.Parts = dr.siblings
+		for _, s := range parts.steps {
+			if s.result.pass != nil {
+				p.PartStats = append(p.PartStats, s.result.pass.Stats)
+			}
+		}
+	}
 	results := outcomes{}
 	var found []*cause.Cause
 	for _, r := range dr.rules {
@@ -78,6 +89,7 @@ func (dr driver) analyzeJob(j *job.Job, parts []*job.Job) analysis {
 		d.addQuery(p.Hive, kept)
 		planWarnings = p.Hive.Warnings
 	}
+	d.addPlans(p)
 	d.addSources(j.Sources, planWarnings)
 
 	allExplained := unexplainedMS != nil && float64(*unexplainedMS) < p.NoticeableMS

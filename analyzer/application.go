@@ -13,14 +13,19 @@ import (
 // analyzeApplication judges the application once for what is its own, and its jobs together as a time line.
 func (dr driver) analyzeApplication(app *job.Job) analysis {
 	parts := append([]*job.Job{}, app.Parts()...)
-	own := dr.only(func(r rule.Rule) bool { return r.OfApplication }).analyzeJob(withoutJobs(app), parts)
+	dr.siblings = parts
 	jobs := dr.only(func(r rule.Rule) bool { return !r.OfApplication }).newTimeline(parts)
+	own := dr.only(func(r rule.Rule) bool { return r.OfApplication }).analyzeJob(withoutJobs(app), jobs)
 
 	results := jobs.outcomes()
 	for id, outcome := range own.outcomes() {
 		results[id] = outcome
 	}
-	causes := slices.Concat(own.causes, jobs.causes())
+	causes := jobs.causes()
+	if app.Engine == job.Spark {
+		causes = jobs.overWhole(causes, own.pass, results)
+	}
+	causes = slices.Concat(own.causes, causes)
 
 	d := conclude(causes, results)
 	d.Job, d.Running, d.Sources = own.Job, own.Running, own.Sources
@@ -34,8 +39,23 @@ func (dr driver) analyzeApplication(app *job.Job) analysis {
 		d.Plan, d.Operators, d.Hosts = main.result.Plan, main.result.Operators, main.result.Hosts
 		d.Query = cmp.Or(d.Query, main.result.Query)
 	}
-	d.setVerdict(app.State == job.Succeeded && (len(parts) == 0 || jobs.healthy()))
+	d.addExecutors(own.pass)
+
+	healthy := len(parts) == 0 || jobs.healthy()
+	if app.Engine == job.Spark { // what matters to one short execution may not to the whole
+		healthy = !own.pass.CutOff() && float64(*cmp.Or(d.UnexplainedMS, new(int64))) < own.pass.NoticeableMS &&
+			!slices.ContainsFunc(
+				jobs.steps,
+				func(s *step) bool { return s.result.Verdict == Incomplete && s.matters(own.pass) },
+			)
+	}
+	d.setVerdict(app.State == job.Succeeded && healthy)
 	return analysis{Diagnosis: d, causes: causes}
+}
+
+// matters reports whether the job took a noticeable part of its application's time.
+func (s *step) matters(app *rule.Pass) bool {
+	return float64(s.FinishMS-s.SubmitMS) >= 2*app.NoticeableMS
 }
 
 // withoutJobs is the application by itself. If it failed only because one of its jobs did, that job says why.
@@ -46,6 +66,9 @@ func withoutJobs(app *job.Job) *job.Job {
 		app.Jobs,
 		func(j *job.Job) bool { return j.State == job.Failed && j.Diagnostics != app.Diagnostics },
 	)
+	if n := len(app.Jobs); app.Engine == job.Spark && app.Diagnostics != "" && n > 0 {
+		jobFailed = app.Jobs[n-1].State == job.Failed // the program caught any earlier failure
+	}
 	if app.State == job.Failed && jobFailed {
 		itself.State = job.Succeeded
 		itself.Masters = itself.Masters[:min(len(itself.Masters), 1)] // a later attempt failed in the same way

@@ -50,6 +50,8 @@ type Diagnosis struct {
 	Plan      *PlanSummary      `json:"plan,omitempty"`
 	Operators []OperatorSummary `json:"operators,omitempty"`
 	Timeline  []TimelineJob     `json:"timeline,omitempty"`
+	// Executors is set for a Spark application that succeeded.
+	Executors []ExecutorCount `json:"executors,omitempty"`
 	// Hosts are those with samples, or of which YARN says something.
 	Hosts []HostSummary `json:"hosts,omitempty"`
 	// Findings are in rank order.

@@ -109,6 +109,8 @@ type TimelineJob struct {
 	// took.
 	MapJoin     bool   `json:"map_join"`
 	LocalTaskMS *int64 `json:"local_task_ms"`
+	// CallSite is the line of code, or the description, of a Spark execution or job.
+	CallSite string `json:"call_site,omitempty"`
 	// Critical marks the chain of jobs that decided when the whole ended.
 	Critical bool `json:"critical"`
 }

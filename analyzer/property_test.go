@@ -79,7 +79,8 @@ func TestSavingsNeverExceedTheJob(t *testing.T) {
 }
 
 // ofOtherEngines are the rules that say nothing of a MapReduce job, as it cannot have their causes.
-var ofOtherEngines = []string{"slow-split-generation", "no-container-reuse", "idle-session"}
+var ofOtherEngines = []string{"slow-split-generation", "no-container-reuse", "idle-session",
+	"driver-time", "large-broadcast", "recomputation", "idle-executors"}
 
 func TestEveryRuleIsAccountedForOnce(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {

@@ -10,6 +10,7 @@ import (
 	"diag/analyzer/internal/rules/hive"
 	"diag/analyzer/internal/rules/rerun"
 	"diag/analyzer/internal/rules/scheduling"
+	"diag/analyzer/internal/rules/spark"
 	"diag/analyzer/internal/rules/waste"
 	"diag/analyzer/internal/rules/work"
 )
@@ -36,6 +37,8 @@ var rules = []rule.Rule{
 	scheduling.SlowSplitGeneration,
 	scheduling.NoContainerReuse,
 	scheduling.ContainerWait,
+	spark.DriverTime,
+	spark.LargeBroadcast,
 	work.SlowCommit,
 	data.TooManyOutputFiles,
 	hive.MapJoinDoubleKey,
@@ -50,6 +53,7 @@ var rules = []rule.Rule{
 	hive.MissedMapJoin,
 	work.SlowShuffle,
 	work.TaskStall,
+	spark.Recomputation,
 	hive.SlowOperator,
 	work.CostlyRecords,
 	hive.CountDistinctOneReducer,
@@ -64,6 +68,7 @@ var rules = []rule.Rule{
 	waste.OversizedContainers,
 	waste.IdleReducers,
 	waste.IdleSession,
+	spark.IdleExecutors,
 	waste.WastedSpeculation,
 	waste.LargeDistributedCache,
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"diag/analyzer/internal/cause"
 	"diag/analyzer/internal/lists"
@@ -99,6 +100,9 @@ func (s *step) stage() string {
 		return "launcher"
 	case s.Query != nil:
 		return s.Query.Stage
+	case s.Engine == job.Spark && strings.Contains(s.ID, "/"):
+		_, name, _ := strings.Cut(s.ID, "/")
+		return strings.Replace(name, "/", " ", 1)
 	}
 	return ""
 }
@@ -216,6 +220,9 @@ func (s *step) summary() TimelineJob {
 	row := TimelineJob{
 		ID: s.ID, Stage: s.stage(), State: s.State, Critical: s.critical,
 		SubmitMS: positive(s.SubmitMS), FinishMS: positive(s.FinishMS),
+	}
+	if s.Engine == job.Spark {
+		row.CallSite = s.Name
 	}
 	if s.timed() {
 		row.GapMS = &s.gapMS

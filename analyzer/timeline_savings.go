@@ -118,5 +118,5 @@ func leadMS(j *job.Job) int64 {
 // followsOtherQuery reports whether the gap before a DAG was the client's own time, between two uses of its session.
 func (s *step) followsOtherQuery() bool {
 	sameQuery := s.after != nil && s.Query != nil && s.after.Query != nil && s.Query.ID == s.after.Query.ID
-	return s.Engine == job.Tez && !sameQuery
+	return s.Engine == job.Tez && !sameQuery || s.Engine == job.Spark // driver-time has those
 }

@@ -109,12 +109,7 @@ func wantedLogs(p *rule.Pass) []job.Place {
 	if p.Conf.NamesStages { // there can be more stages than logs are read
 		spanMS := func(st *taskstats.Stage) float64 {
 			return stats.Or(
-				stats.Sum(st.Ran, taskstats.MS),
-				0,
-			)/float64(
-				max(st.Slots(), 1),
-			) + stats.Or(
-				stats.Max(st.Ran, taskstats.MS),
+				stats.Sum(st.Ran, taskstats.MS)/float64(max(st.Slots(), 1))+stats.Max(st.Ran, taskstats.MS),
 				0,
 			)
 		}

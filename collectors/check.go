@@ -75,16 +75,17 @@ func (c *Client) checkResourceManager(ctx context.Context) job.Source {
 // checkEngines tries the history of each engine that is configured, or of which the cluster has run an application.
 func (c *Client) checkEngines(ctx context.Context) (sources []job.Source) {
 	const enough = "20"
-	configured := map[string]bool{job.Tez: c.cluster.TezHistoryDir != "" || len(c.cluster.Timeline) > 0}
+	configured := map[string]bool{
+		job.Tez:   c.cluster.TezHistoryDir != "" || len(c.cluster.Timeline) > 0,
+		job.Spark: c.cluster.SparkEventDir != "" || len(c.cluster.SparkHistoryServer) > 0,
+	}
 	for _, name := range slices.Sorted(maps.Keys(c.engines)) {
 		// The ResourceManager's failure is reported under its own name.
 		apps, _ := c.rm.Apps(ctx, url.Values{"applicationTypes": {name}, "states": {"FINISHED"}, "limit": {enough}})
 		var newest *job.Job
 		for _, app := range apps {
-			if j := appAsJob(
-				app,
-			); j.Engine == name && !tez.RanNoDAG(j) &&
-				(newest == nil || j.FinishMS > newest.FinishMS) {
+			j := appAsJob(app)
+			if j.Engine == name && !tez.RanNoDAG(j) && (newest == nil || j.FinishMS > newest.FinishMS) {
 				newest = j
 			}
 		}

@@ -38,6 +38,9 @@ type Cluster struct {
 	// TezHistoryDir is the folder in HDFS of Tez's proto or simple history, and HiveHookDir that of Hive's proto hook.
 	// Each may be empty.
 	TezHistoryDir, HiveHookDir string
+	// SparkHistoryServer is Spark's history server, and SparkEventDir the folder of its event logs. Each may be empty.
+	SparkHistoryServer []string
+	SparkEventDir      string
 	// Agent is the base URL of a `diag agent` that diagnoses this cluster's jobs, or empty.
 	Agent []string
 	// Prometheus is base URLs too. Instances maps a node's name to its instance label, where they do not match.
@@ -89,14 +92,16 @@ func ReadHadoopConf(dir string) (Cluster, error) {
 	// A store that cannot be read matters only if a server's CA is then unknown, and that error says what to do.
 	cas, _ := truststore.Read(conf.Get("ssl.client.truststore.location"), conf.Get("ssl.client.truststore.password"))
 	return Cluster{
-		ResourceManager: conf.ResourceManagers(),
-		HistoryServer:   conf.HistoryServers(),
-		WebHDFS:         conf.NameNodes(),
-		WebProxy:        conf.WebProxies(),
-		Timeline:        conf.TimelineServers(),
-		TezHistoryDir:   conf.TezHistoryDir(),
-		HiveHookDir:     conf.HiveHookDir(),
-		CAs:             cas,
+		ResourceManager:    conf.ResourceManagers(),
+		HistoryServer:      conf.HistoryServers(),
+		WebHDFS:            conf.NameNodes(),
+		WebProxy:           conf.WebProxies(),
+		Timeline:           conf.TimelineServers(),
+		TezHistoryDir:      conf.TezHistoryDir(),
+		HiveHookDir:        conf.HiveHookDir(),
+		SparkHistoryServer: conf.SparkHistoryServers(),
+		SparkEventDir:      conf.SparkEventDir(),
+		CAs:                cas,
 	}, nil
 }
 

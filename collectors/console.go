@@ -30,7 +30,7 @@ func Outline(j *job.Job) bool {
 // isOutlineOf allows for a console that names only the session of a DAG.
 func isOutlineOf(j, outline *job.Job) bool {
 	if j.ID == outline.ID || !job.IsDAG(j.ID) || job.ApplicationID(j.ID) != outline.ID {
-		return j.ID == outline.ID
+		return job.SameJob(j.ID, outline.ID)
 	}
 	return j.Query == nil || outline.Query == nil || outline.Query.ID == "" || j.Query.ID == outline.Query.ID
 }
@@ -42,6 +42,9 @@ func AddOutline(j, outline *job.Job) {
 		j.ID, j.SubmitMS, j.AdmitMS, j.LaunchMS, j.FinishMS = outline.ID, 0, 0, 0, 0
 		j.State, j.AsOfMS, j.Room = outline.State, 0, nil
 		j.Diagnostics = cmp.Or(outline.Diagnostics, j.Diagnostics)
+	}
+	if outline.Engine == job.Spark && outline.State == job.Failed && !j.Live() && j.State != job.Killed {
+		j.State = job.Failed // YARN does not learn how a driver in the client ended
 	}
 	j.Console = cmp.Or(outline.Console, j.Console)
 	j.Diagnostics = cmp.Or(j.Diagnostics, outline.Diagnostics)

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"diag/collectors/internal/spark"
 	"diag/collectors/internal/yarn"
 	"diag/job"
 )
@@ -23,7 +24,13 @@ type engine interface {
 }
 
 func newEngines(c *Client) map[string]engine {
-	return map[string]engine{job.Tez: c.tez}
+	return map[string]engine{
+		job.Tez: c.tez,
+		job.Spark: &spark.Collector{
+			Files: c.hdfs, Dir: c.cluster.SparkEventDir,
+			HistoryServer: c.transport.HadoopService(sparkHistorySpec, c.cluster.SparkHistoryServer),
+		},
+	}
 }
 
 // readApplication takes the ResourceManager's view of one that it knows.

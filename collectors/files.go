@@ -17,6 +17,7 @@ import (
 	"diag/collectors/internal/hive"
 	"diag/collectors/internal/mapreduce/jhist"
 	"diag/collectors/internal/protofile"
+	"diag/collectors/internal/spark"
 	"diag/collectors/internal/sysstat"
 	"diag/collectors/internal/tasklog"
 	"diag/collectors/internal/textfile"
@@ -48,6 +49,7 @@ const (
 	protoFile
 	entityFile
 	tezLogFile
+	eventLogFile
 	// appFile is the ResourceManager's reply about an application.
 	appFile
 )
@@ -101,6 +103,8 @@ func kindOf(head []byte, name string) fileKind {
 		return historyFile
 	case protofile.Looks(head):
 		return protoFile
+	case spark.Looks(head):
+		return eventLogFile
 	case appReply.Match(head):
 		return appFile
 	}
@@ -159,6 +163,8 @@ func readKind(kind fileKind, in io.Reader, name string, zone *time.Location) ([]
 		return readArchive(in, zone)
 	case protoFile, entityFile:
 		return readLoneTezHistory(kind, in, name)
+	case eventLogFile:
+		return readLoneEventLog(in, name)
 	case aggregatedLogFile, tezLogFile:
 		return readLoneLogs(kind, in, name, zone)
 	case emptyFile:

@@ -64,6 +64,14 @@ func (s *survey) readJobs(zone *time.Location) ([]*job.Job, error) {
 		s.addLogs(jobs)
 		return append(jobs, s.addConsoles(jobs, zone)...), nil
 	}
+	if len(s.files[eventLogFile]) > 0 {
+		apps, err := s.readEventLogs()
+		if err != nil {
+			return nil, err
+		}
+		s.addLogs(apps)
+		return append(apps, s.addConsoles(apps, zone)...), nil
+	}
 	if dags := s.readDAGs(); dags != nil {
 		return append(dags, s.addConsoles(dags, zone)...), nil
 	}
@@ -207,7 +215,9 @@ func (s *survey) addLogs(jobs []*job.Job) {
 	parsers := map[string]*tasklog.Parser{}
 	parserOf := func(container string) *tasklog.Parser {
 		if parsers[container] == nil {
-			parsers[container] = &tasklog.Parser{KeepStreams: failed[container]}
+			parsers[container] = &tasklog.Parser{
+				KeepStreams: failed[container] || jobs[0].Engine == job.Spark && isMaster(container),
+			}
 		}
 		return parsers[container]
 	}
@@ -233,7 +243,8 @@ func (s *survey) addLogs(jobs []*job.Job) {
 	logs := map[string]map[string]job.Log{}
 	for _, j := range jobs {
 		j.Logs = map[string]job.Log{}
-		logs[j.ID] = j.Logs
+		id, _ := job.ParseID(j.ID) // one that did not run on YARN has no logs
+		logs[id] = j.Logs
 	}
 	for container, parser := range parsers {
 		if id, _ := job.ParseID(container); logs[id] != nil && !parser.Empty() {
@@ -241,6 +252,9 @@ func (s *survey) addLogs(jobs []*job.Job) {
 		}
 	}
 	for _, j := range jobs {
+		if j.Engine == job.Spark {
+			placeMasters(j)
+		}
 		noteLogs(j, failure)
 	}
 }
@@ -264,6 +278,13 @@ func failedContainers(j *job.Job) (containers []string) {
 	for i, master := range j.Masters {
 		if launcher || i < len(j.Masters)-1 || j.State != job.Succeeded && !j.Live() {
 			containers = append(containers, master.Container)
+		}
+	}
+	if j.Driver != nil {
+		for _, e := range j.Driver.Executors {
+			if e.RemovedMS > 0 {
+				containers = append(containers, e.Container)
+			}
 		}
 	}
 	for a := range j.Attempts {

@@ -106,6 +106,10 @@ func logFiles(j *job.Job, place job.Place, failed bool) []string {
 	if place.LogKey != "" {
 		return []string{"syslog_" + place.LogKey}
 	}
+	if j.Engine == job.Spark {
+		return []string{"stderr", "stdout"}
+	}
+
 	files := []string{"syslog", "stderr"}
 	if isMapReduce(j) && readsShuffle(j, place.Container) {
 		files = append(files, "syslog.shuffle") // the Fetcher's warnings

@@ -13,7 +13,8 @@ var (
 	webHDFSSpec         = transport.Spec{Label: "webhdfs", Name: "WebHDFS", Flag: "--webhdfs"}
 	webProxySpec        = transport.Spec{Label: "web-proxy", Name: "the web proxy", Flag: "--web-proxy"}
 
-	timelineSpec = transport.Spec{Label: "timeline", Name: "the Timeline Server", Flag: "--timeline"}
+	sparkHistorySpec = transport.Spec{Label: "spark-history", Name: "Spark's history server", Flag: "--spark-history"}
+	timelineSpec     = transport.Spec{Label: "timeline", Name: "the Timeline Server", Flag: "--timeline"}
 
 	nodeManagerSpec = transport.Spec{
 		Label: "nodemanager", Name: "the NodeManager", Flag: "its address in YARN", OnEachNode: true,

@@ -68,6 +68,7 @@ func (s *survey) add(name string) error {
 	inContainer := containerName.MatchString(name)
 	return use(s.folder, name, func(kind fileKind, in io.Reader) error {
 		switch {
+		case strings.HasPrefix(path.Base(name), "appstatus_"): // a rolling event log's, which is always empty
 		case inContainer && (kind == emptyFile || slices.Contains(launchFiles, path.Base(name))):
 		case kind == emptyFile:
 			s.unused = append(s.unused, name+" is empty")

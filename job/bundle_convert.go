@@ -20,6 +20,7 @@ func toV1(j *Job) jobV1 {
 		Conf:          j.Conf,
 		ClusterMB:     j.ClusterMB,
 		Past:          j.Past,
+		Driver:        j.Driver,
 		Query:         queryToV1(j.Query),
 		Console:       consoleToV2(j.Console),
 		Room:          roomToV1(j.Room),
@@ -53,6 +54,7 @@ func (j jobV1) model() *Job {
 		Conf:          j.Conf,
 		ClusterMB:     j.ClusterMB,
 		Past:          j.Past,
+		Driver:        j.Driver,
 		Query:         j.Query.model(),
 		Console:       j.Console.model(),
 		Room:          j.Room.model(),
@@ -67,11 +69,25 @@ func (j jobV1) model() *Job {
 }
 
 func stageToV1(s Stage) stageV1 {
-	return stageV1{s.Name, s.Parents, s.Planned, s.Tasks, s.Reads, s.Broadcasts, splitsV2(s.Splits)}
+	return stageV1{
+		s.Name,
+		s.Parents,
+		s.Planned,
+		s.Tasks,
+		s.Reads,
+		s.Broadcasts,
+		splitsV2(s.Splits),
+		s.SubmitMS,
+		s.CallSite,
+		s.Plan,
+	}
 }
 
 func (s stageV1) model() Stage {
-	return Stage{s.Name, s.Parents, s.Planned, s.Tasks, s.Reads, s.Broadcasts, SplitGeneration(s.Splits)}
+	return Stage{
+		s.Name, s.Parents, s.Planned, s.Tasks, s.Reads, s.Broadcasts, SplitGeneration(s.Splits),
+		s.SubmitMS, s.CallSite, s.Plan,
+	}
 }
 
 func attemptToV1(a Attempt) attemptV1 {

@@ -33,7 +33,8 @@ type jobV1 struct {
 	Excerpt bool       `json:"excerpt,omitzero"` // version 2
 	Console *consoleV2 `json:"console,omitzero"` // version 2
 
-	SessionWaitMS int64 `json:"session_wait_ms,omitzero"` // version 2
+	SessionWaitMS int64   `json:"session_wait_ms,omitzero"` // version 2
+	Driver        *Driver `json:"driver,omitzero"`          // version 2
 }
 
 type placeV1 struct {
@@ -57,6 +58,9 @@ type stageV1 struct {
 	Reads      StageInput `json:"reads,omitzero"`      // version 2
 	Broadcasts []string   `json:"broadcasts,omitzero"` // version 2
 	Splits     splitsV2   `json:"splits,omitzero"`     // version 2
+	SubmitMS   int64      `json:"submit_ms,omitzero"`  // version 2
+	CallSite   string     `json:"call_site,omitzero"`  // version 2
+	Plan       []PlanNode `json:"plan,omitzero"`       // version 2
 }
 
 type splitsV2 struct {

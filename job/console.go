@@ -11,6 +11,7 @@ const (
 	ClientSqoop     Client = "sqoop"
 	ClientHive      Client = "hive"
 	ClientBeeline   Client = "beeline"
+	ClientSpark     Client = "spark"
 	ClientOozie     Client = "oozie"
 )
 

@@ -46,7 +46,7 @@ func IsDAG(id string) bool { return strings.HasPrefix(id, "dag_") }
 // alone that it keeps that form.
 func CanonicalID(text, engine string) (string, error) {
 	id, err := ParseID(text)
-	if err == nil && !IsDAG(id) && engine == Tez {
+	if err == nil && !IsDAG(id) && (engine == Tez || engine == Spark) {
 		id = ApplicationID(id)
 	}
 	return id, err
@@ -71,6 +71,9 @@ var applicationPart = regexp.MustCompile(`^[a-z]+(_\d+_\d+)`)
 func ApplicationID(id string) string {
 	if match := applicationPart.FindStringSubmatch(id); match != nil {
 		return "application" + match[1]
+	}
+	if application, _, _ := strings.Cut(id, "/"); strings.Contains(application, "-") {
+		return application // Spark's, when it does not run on YARN
 	}
 	return "application" + strings.TrimPrefix(id, "job")
 }

@@ -64,6 +64,8 @@ type Job struct {
 	Jobs []*Job
 	// Conf is nil when the job's settings could not be had.
 	Conf map[string]string
+	// Driver is nil unless a Spark application's event log was read.
+	Driver *Driver
 	// Query is nil unless Hive started the job.
 	Query *Query
 	// Console is nil unless the client's output was given.
@@ -125,6 +127,12 @@ type Stage struct {
 	Broadcasts []string
 	// Splits is known where the ApplicationMaster makes them, and not the client.
 	Splits SplitGeneration
+
+	// The rest is Spark's. SubmitMS is when the driver gave the stage to its scheduler, and CallSite the user's line
+	// of code. Plan has the last operator first.
+	SubmitMS int64
+	CallSite string
+	Plan     []PlanNode
 }
 
 // SplitGeneration is the listing of a stage's input, for which its tasks wait. Files is 0 when unknown.
@@ -200,6 +208,7 @@ func (j *Job) Parts() []*Job {
 		part.Engine = cmp.Or(part.Engine, j.Engine)
 		part.ClusterMB = cmp.Or(part.ClusterMB, j.ClusterMB)
 		part.Room = cmp.Or(part.Room, j.Room)
+		part.Driver = cmp.Or(part.Driver, j.Driver)
 		part.Conf = orElse(part.Conf, j.Conf)
 		part.Logs = orElse(part.Logs, j.Logs)
 		part.Hosts = orElse(part.Hosts, j.Hosts)

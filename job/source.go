@@ -19,6 +19,7 @@ const (
 	SourceAgent           = "agent"
 	SourceHistoryFile     = "jhist"
 	SourceTezHistory      = "tez-history"
+	SourceEventLog        = "event-log"
 	SourceConf            = "conf"
 	SourceLogs            = "logs"
 	SourceHosts           = "hosts"

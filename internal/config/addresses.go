@@ -14,17 +14,19 @@ import (
 
 // knoxPaths are where Knox serves each service, below a topology.
 var knoxPaths = map[string]string{
-	"rm":        "/resourcemanager",
-	"web-proxy": "/yarn",
-	"jhs":       "/jobhistory",
-	"webhdfs":   "",
-	"timeline":  "/timeline",
+	"rm":            "/resourcemanager",
+	"web-proxy":     "/yarn",
+	"jhs":           "/jobhistory",
+	"webhdfs":       "",
+	"timeline":      "/timeline",
+	"spark-history": "/sparkhistory",
 }
 
 func hadoopServices(cluster *collectors.Cluster) map[string]*[]string {
 	return map[string]*[]string{
 		"rm": &cluster.ResourceManager, "jhs": &cluster.HistoryServer,
 		"webhdfs": &cluster.WebHDFS, "web-proxy": &cluster.WebProxy, "timeline": &cluster.Timeline,
+		"spark-history": &cluster.SparkHistoryServer,
 	}
 }
 
@@ -36,7 +38,7 @@ func (v Values) address(cluster *collectors.Cluster) error {
 	}
 	services := hadoopServices(cluster)
 	for name, urls := range services {
-		if name == "timeline" && *urls == nil { // most clusters have none
+		if (name == "timeline" || name == "spark-history") && *urls == nil { // many clusters have none
 			continue
 		}
 		if gateways != nil {
@@ -48,6 +50,7 @@ func (v Values) address(cluster *collectors.Cluster) error {
 	}
 	for name, folder := range map[string]*string{
 		"tez-history": &cluster.TezHistoryDir, "hive-hook-dir": &cluster.HiveHookDir,
+		"spark-event-dir": &cluster.SparkEventDir,
 	} {
 		if *folder = cmp.Or(v.Get(name), *folder); strings.EqualFold(*folder, "none") {
 			*folder = ""

@@ -35,6 +35,8 @@ var Settings = []Setting{
 	{"timeline", "the Timeline Server's web `URL`, if Tez or Hive's ATSHook writes to it"},
 	{"tez-history", "the `FOLDER` in HDFS of Tez's proto or simple history, or none (default from tez-site.xml)"},
 	{"hive-hook-dir", "the `FOLDER` in HDFS of Hive's proto hook, or none (default from hive-site.xml)"},
+	{"spark-event-dir", "the `FOLDER` in HDFS of Spark's event logs, or none (default from spark-defaults.conf)"},
+	{"spark-history", "the web `URL` of Spark's history server, or none (default from spark-defaults.conf)"},
 	{"agent", "the `URL` of diag agent, or none (default this machine's)"},
 	{"hadoop-conf", "Hadoop's conf `DIR` (default $HADOOP_CONF_DIR, then /etc/hadoop/conf)"},
 	{"hadoop-user", "the `NAME` to give Hadoop (default $HADOOP_USER_NAME, then your own)"},

@@ -10,7 +10,7 @@ import (
 	"diag/job"
 )
 
-const entryKeys = "id, title, match, below, with, unless, values, roles, kind, unsure, cause, fix and examples"
+const entryKeys = "id, title, match, below, with, unless, values, roles, spark, kind, unsure, cause, fix and examples"
 
 // The kinds of entry besides the default, which names one cause.
 const (
@@ -38,6 +38,7 @@ type entry struct {
 	Unless   patterns  `yaml:"unless"`
 	Values   patterns  `yaml:"values"`
 	Roles    []string  `yaml:"roles"`
+	Spark    bool      `yaml:"spark"`
 	Kind     string    `yaml:"kind"`
 	Unsure   bool      `yaml:"unsure"`
 	Cause    string    `yaml:"cause"`

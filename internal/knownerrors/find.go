@@ -2,6 +2,7 @@ package knownerrors
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -15,7 +16,7 @@ type Evidence struct {
 	Texts []string
 	// Client may be empty.
 	Client job.Client
-	// Engine is MAPREDUCE or TEZ.
+	// Engine is MAPREDUCE, TEZ or SPARK.
 	Engine string
 	// Role is where the failure happened: map, reduce, am, client, or empty if that is unknown.
 	Role                string
@@ -64,6 +65,9 @@ func (t *Table) Find(e Evidence) (Match, bool) {
 		match, err := h.entry.answer(e, h.line.text, h.values)
 		if err == nil {
 			match.Sure = match.Sure && !h.line.warning
+			if e.isSpark() && !h.entry.isOwn() {
+				match.Fix = withoutMapReduce(match.Fix)
+			}
 			return match, true
 		}
 	}
@@ -102,10 +106,10 @@ func (t *Table) hits(e Evidence) []hit {
 
 func (t *Table) hitsIn(e Evidence, textIndex int, lines []line) []hit {
 	var hits []hit
-	texts := e.textsFrom(textIndex)
+	texts, isSpark := e.textsFrom(textIndex), e.isSpark()
 
 	for entryIndex, candidate := range t.entries {
-		if len(candidate.Roles) > 0 && !slices.Contains(candidate.Roles, e.Role) {
+		if len(candidate.Roles) > 0 && !slices.Contains(candidate.Roles, e.Role) || candidate.Spark && !isSpark {
 			continue
 		}
 
@@ -211,4 +215,16 @@ func falseFirst(a, b bool) int {
 	default:
 		return 1
 	}
+}
+
+var ofMapReduce = regexp.MustCompile(
+	`mapreduce\.|mapred\.|-libjars|-files|HADOOP_CLIENT_OPTS|ADD JAR|hive\.exec\.[a-z]`,
+)
+
+// withoutMapReduce leaves out the paragraphs of a fix that would change nothing for Spark.
+func withoutMapReduce(fix string) string {
+	kept := slices.DeleteFunc(strings.Split(fix, "\n\n"), func(paragraph string) bool {
+		return ofMapReduce.MatchString(paragraph) && !strings.Contains(paragraph, "spark.")
+	})
+	return cmp.Or(strings.Join(kept, "\n\n"), "Correct what the message names.")
 }

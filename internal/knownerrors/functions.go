@@ -20,6 +20,7 @@ func (e Evidence) functions() template.FuncMap {
 	return template.FuncMap{
 		"hive":    e.isHive,
 		"tez":     e.isTez,
+		"spark":   e.isSpark,
 		"client":  func() string { return string(e.Client) },
 		"role":    func() string { return e.Role },
 		"user":    func() string { return cmp.Or(oneLine(e.User), "USER") },
@@ -57,8 +58,18 @@ func (e Evidence) isTez() bool {
 	return e.mentions("org.apache.tez.", ".TezTask", "Vertex=vertex_", "vertexName=")
 }
 
+func (e Evidence) isSpark() bool {
+	if e.Engine != "" {
+		return e.Engine == job.Spark
+	}
+	return e.Client == job.ClientSpark || e.mentions("org.apache.spark.", "pyspark")
+}
+
 // isHive goes by the messages when the client is unknown.
 func (e Evidence) isHive() bool {
+	if e.isSpark() {
+		return false
+	}
 	if e.Client != "" {
 		return e.Client == job.ClientHive || e.Client == job.ClientBeeline
 	}
@@ -106,6 +117,14 @@ func (e Evidence) logsCommand() string {
 // set spells a job's setting for the client.
 func (e Evidence) set(key string, value any) string {
 	assignment := fmt.Sprint(key, "=", value)
+	switch {
+	case strings.HasPrefix(key, "spark."):
+		return "--conf " + human.ShellWord(assignment)
+	case e.isSpark() && key == "mapreduce.job.queuename":
+		return e.set("spark.yarn.queue", value)
+	case e.isSpark() && !strings.HasPrefix(key, "mapreduce."):
+		return e.set("spark.hadoop."+key, value)
+	}
 	if e.isHive() || strings.HasPrefix(key, "hive.") {
 		return "SET " + strings.ReplaceAll(assignment, ";", `\;`) + ";"
 	}

@@ -20,6 +20,7 @@ var files embed.FS
 
 // groups are the built-in files. Where two entries match one line, the earlier wins.
 var groups = []struct{ file, title string }{
+	{"spark", "Spark"},
 	{"kerberos", "Kerberos and tokens"},
 	{"permissions", "Permissions"},
 	{"queues", "Queues"},
@@ -29,6 +30,7 @@ var groups = []struct{ file, title string }{
 	{"sqoop", "Sqoop and databases"},
 	{"tools", "DistCp, S3 and Oozie"},
 	{"hive", "Hive"},
+	{"tez", "Tez"},
 	{"data", "Damaged or mistyped data"},
 	{"files", "Files and paths"},
 	{"code", "Code and jars"},

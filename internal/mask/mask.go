@@ -20,6 +20,8 @@ var rows = []replacement{
 		unless(`^Can't parse input data: '\\N'$`), // Hive's spelling of NULL
 	hide(`(DateTimeParseException: Text )'[^\n]*'`, hiddenRow, "datetimeparse"),
 	hide(`(with arguments )\{[^\n]*\}`, hiddenRow, "with arguments"),
+	hide(`(\[CAST_INVALID_INPUT\] The value |Malformed records are detected in record parsing: )[^\n]*`, hiddenRow,
+		"cast_invalid", "malformed"),
 	// Python's.
 	hide(`(invalid literal for \w+\(\)(?: with base \d+)?: |could not convert string to float: |\bKeyError: |`+
 		`ValueError: time data )[^\n]*`, hiddenRow, "invalid literal", "to float", "keyerror", "time data"),
@@ -63,6 +65,7 @@ func Job(j *job.Job, options Options) {
 			j.Console.CrossProducts[i] = Secrets(warning)
 		}
 	}
+	maskSpark(j, message)
 	for _, part := range j.Jobs {
 		Job(part, options)
 	}
@@ -86,5 +89,27 @@ func Job(j *job.Job, options Options) {
 	}
 	for i := range j.Sources {
 		j.Sources[i].Detail = Secrets(j.Sources[i].Detail)
+	}
+}
+
+// maskSpark covers the call sites, which can be SQL, and the plan, which has its literals and its databases' URLs.
+func maskSpark(j *job.Job, message func(string) string) {
+	for i := range j.Stages {
+		stage := &j.Stages[i]
+		stage.CallSite = Secrets(stage.CallSite)
+		for n := range stage.Plan {
+			node := &stage.Plan[n]
+			node.Name, node.Detail, node.Location = Secrets(node.Name), Secrets(node.Detail), Secrets(node.Location)
+		}
+	}
+	if j.Driver == nil {
+		return
+	}
+
+	for i := range j.Driver.Executors {
+		j.Driver.Executors[i].Reason = message(j.Driver.Executors[i].Reason)
+	}
+	for i := range j.Driver.Pauses {
+		j.Driver.Pauses[i].CallSite = Secrets(j.Driver.Pauses[i].CallSite)
 	}
 }

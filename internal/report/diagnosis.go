@@ -38,6 +38,7 @@ func (w Writer) Diagnosis(d analyzer.Diagnosis) error {
 		if d.Timeline != nil {
 			layOutTimeline(p, d.Timeline)
 		}
+		layOutExecutors(p, d.Executors)
 		layOutNotChecked(p, d.NotChecked)
 		layOutRuledOut(p, d, w.IsText())
 

@@ -3,6 +3,8 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"math"
+	"path"
 	"slices"
 	"strings"
 
@@ -49,6 +51,11 @@ func layOutTimelineTitle(p page, d analyzer.Diagnosis) {
 
 func layOutTimeline(p page, jobs []analyzer.TimelineJob) {
 	fromMS, toMS := extent(jobs)
+	header, all := []string{"STAGE", "JOB", "GAP", "TOOK", ""}, len(jobs)
+	if slices.ContainsFunc(jobs, func(j analyzer.TimelineJob) bool { return j.CallSite != "" }) {
+		header[0], header[1], jobs = "JOB", "ACTION", longest(jobs)
+	}
+
 	var rows [][]string
 	var notes []string
 	for _, j := range jobs {
@@ -57,16 +64,17 @@ func layOutTimeline(p page, jobs []analyzer.TimelineJob) {
 			took = human.Duration(*j.FinishMS - *j.SubmitMS)
 			bar = timelineBar(j, fromMS, toMS)
 		}
-		rows = append(
-			rows,
-			[]string{j.Stage, cmp.Or(j.ID, "in the client"), OrBlank(j.GapMS, human.Duration), took, bar},
-		)
+		name := cmp.Or(shortCallSite(j.CallSite), j.ID, "in the client")
+		rows = append(rows, []string{j.Stage, name, OrBlank(j.GapMS, human.Duration), took, bar})
 		if note := timelineNote(j); note != "" {
 			notes = append(notes, note)
 		}
 	}
 
-	layOutTable(p, "Timeline", []string{"STAGE", "JOB", "GAP", "TOOK", ""}, rows)
+	layOutTable(p, "Timeline", header, rows)
+	if len(jobs) < all {
+		notes = append(notes, fmt.Sprintf("These are the longest %d of %d.", len(jobs), all))
+	}
 	if toMS > 0 {
 		p.paragraph("", "█ on the critical path, ▒ off it, ░ the gap before the job")
 	}
@@ -98,4 +106,40 @@ func timelineNote(j analyzer.TimelineJob) string {
 		return name + ": the gap includes the local task that built its hash tables."
 	}
 	return ""
+}
+
+// longest keeps the order of the few jobs that took longest, failed or have not ended.
+func longest(jobs []analyzer.TimelineJob) []analyzer.TimelineJob {
+	const shown = 12
+	weight := func(j analyzer.TimelineJob) int64 {
+		if j.State != job.Succeeded || j.GapMS == nil {
+			return math.MaxInt64
+		}
+		return *j.FinishMS - *j.SubmitMS
+	}
+
+	kept := slices.Clone(jobs)
+	slices.SortStableFunc(kept, func(a, b analyzer.TimelineJob) int { return cmp.Compare(weight(b), weight(a)) })
+	kept = kept[:min(len(kept), shown)]
+	return slices.DeleteFunc(slices.Clone(jobs), func(j analyzer.TimelineJob) bool { return !slices.Contains(kept, j) })
+}
+
+// shortCallSite drops the folders of "collect at /home/etl/report.py:23".
+func shortCallSite(site string) string {
+	if action, file, found := strings.Cut(site, " at /"); found {
+		site = action + " at " + path.Base(file)
+	}
+	return human.Clip(site, 28)
+}
+
+func layOutExecutors(p page, counts []analyzer.ExecutorCount) {
+	var rows [][]string
+	for _, c := range counts {
+		row := []string{human.Count(c.Executors), human.Duration(c.ElapsedMS), gbHours(c.MemoryGBHours), ""}
+		if c.Actual {
+			row[len(row)-1] = "as it ran"
+		}
+		rows = append(rows, row)
+	}
+	layOutTable(p, "With other numbers of executors", []string{"EXECUTORS", "TIME", "MEMORY", ""}, rows)
 }

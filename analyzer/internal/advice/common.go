@@ -14,6 +14,13 @@ const GuessedContainerMB = 4096
 
 // LargerHeap is the fix for a full heap: twice as much, in a container that holds it.
 func LargerHeap(m engine.Memory) Fix {
+	if m.HasOverhead() && m.HeapMB == 0 {
+		return Say("Raise the heap. Its present size is unknown; if it is this large already, double it:").
+			Set(m.SetHeap(GuessedContainerMB))
+	}
+	if m.HasOverhead() {
+		return Say("Raise the heap from %d MB; the container grows with it:", m.HeapMB).Set(m.SetHeap(2 * m.HeapMB))
+	}
 	if m.HeapMB == 0 && m.Known() {
 		containerMB := stats.RoundUp(1.5*float64(m.ContainerMB), engine.ContainerStepMB)
 		return Say("Raise the heap, and the %d MB container with it. If that is not enough, double both:",

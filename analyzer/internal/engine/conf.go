@@ -84,7 +84,7 @@ func (c Conf) Share(setting Setting) float64 {
 	return c.Number(setting, math.SmallestNonzeroFloat64, 1)
 }
 
-var sizeWithUnit = regexp.MustCompile(`(?i)^\s*(\d{1,15})([kmgt]?)\s*$`)
+var sizeWithUnit = regexp.MustCompile(`(?i)^\s*(\d{1,15})([kmgt]?)b?\s*$`)
 
 // ParseSize reads a positive number, with the suffixes that Hadoop and the JVM allow, and gives 0 for anything else.
 func ParseSize(text string) int64 {

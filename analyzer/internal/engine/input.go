@@ -10,7 +10,9 @@ import (
 )
 
 // CombinesFiles reports whether a task may read several files, and so reports its progress in jumps.
-func (c Conf) CombinesFiles() bool { return c.GroupsSplits || c.Mentions(InputFormat, "Combine") }
+func (c Conf) CombinesFiles() bool {
+	return c.GroupsSplits || c.HasExecutors || c.Mentions(InputFormat, "Combine")
+}
 
 // BlockBytes is the size of a block in the job's file system.
 func (c Conf) BlockBytes() float64 { return float64(c.Size(BlockBytes)) }

@@ -28,6 +28,10 @@ type Memory struct {
 
 // Memory reads the sizes for a role.
 func (c Conf) Memory(role Role) Memory {
+	if c.HasExecutors {
+		return c.sparkMemory(role)
+	}
+
 	m := Memory{Role: role, ContainerMB: c.Size(role.ContainerMB), HeapMB: HeapMBIn(c.Text(role.JVMOptions)), conf: c}
 	if !c.Known() {
 		m.ContainerMB = 0 // a default would hide what a console's counters show
@@ -75,7 +79,7 @@ func (m Memory) Known() bool { return m.conf.Known() || m.conf.countedMB(m.Role)
 
 // HeapFollowsContainer reports whether the heap's size is derived from the container's.
 func (m Memory) HeapFollowsContainer() bool {
-	return m.HeapMB > 0 && HeapMBIn(m.conf.Text(m.Role.JVMOptions)) == 0
+	return m.HeapMB > 0 && !m.HasOverhead() && HeapMBIn(m.conf.Text(m.Role.JVMOptions)) == 0
 }
 
 // ContainerKey names the setting of the container's size.
@@ -88,7 +92,12 @@ func (m Memory) OptionsKey() string { return m.conf.Key(m.Role.JVMOptions) }
 func (m Memory) SetContainer(mb int64) Assignment { return m.conf.Assign(m.Role.ContainerMB, mb) }
 
 // SetHeap sizes the heap.
-func (m Memory) SetHeap(mb int64) Assignment { return m.SetOption("-Xmx", mb) }
+func (m Memory) SetHeap(mb int64) Assignment {
+	if heap, _ := m.Role.heapAndOverhead(); m.HasOverhead() {
+		return m.conf.Assign(heap, fmt.Sprintf("%dm", mb))
+	}
+	return m.SetOption("-Xmx", mb)
+}
 
 // Grow sizes the heap, and the container too unless that holds it already.
 func (m Memory) Grow(heapMB int64) []Assignment {

@@ -26,6 +26,8 @@ type Profile struct {
 	TaskOverheadMS float64
 	// GroupsSplits says that a task reads splits that were joined into a group, between a least and a largest size.
 	GroupsSplits bool
+	// HasExecutors says that a driver holds containers of one size, each of which runs several tasks and has one log.
+	HasExecutors bool
 	// CountsKeys says that Hive's count of a reducer's keys is right, which it is not on MapReduce.
 	CountsKeys bool
 	// History says where a finished job's tasks are read from, and HistoryFile names the fullest record of them.
@@ -70,6 +72,8 @@ var profiles = []struct {
 	{&hiveOnMapReduce, isHiveOnMapReduce},
 	{&oozieOnMapReduce, isOozieOnMapReduce},
 	{&hiveOnTez, func(j *job.Job) bool { return j.Engine == job.Tez }},
+	{&sparkDynamic, isSparkDynamic},
+	{&spark, func(j *job.Job) bool { return j.Engine == job.Spark }},
 	{&mapReduce, func(j *job.Job) bool { return j.Engine == job.MapReduce }},
 }
 

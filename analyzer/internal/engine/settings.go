@@ -85,6 +85,28 @@ const (
 	CacheArchiveVisibilities Setting = "whether the cache archives are public"
 )
 
+// Spark's.
+const (
+	ExecutorHeap      Setting = "an executor's heap"
+	ExecutorOverhead  Setting = "an executor's memory besides its heap"
+	ExecutorCores     Setting = "an executor's cores"
+	TaskCores         Setting = "the cores of one task"
+	DriverHeap        Setting = "the driver's heap"
+	DriverOverhead    Setting = "the driver's memory besides its heap"
+	DeployMode        Setting = "where the driver runs"
+	DynamicAllocation Setting = "the dynamic allocation of executors"
+	MinExecutors      Setting = "the fewest executors under dynamic allocation"
+	FileOpenBytes     Setting = "the bytes that opening a file counts for"
+	Coalescing        Setting = "the joining of small partitions"
+	CoalescedBytes    Setting = "the size to which partitions are joined or split"
+	MinCoalescedBytes Setting = "the least size of a joined partition"
+	SkewJoin          Setting = "the splitting of a join's skewed partitions"
+	SkewedBytes       Setting = "the size from which a partition is skewed"
+	SkewedFactor      Setting = "the multiple of the median from which a partition is skewed"
+	ForcedSkewJoin    Setting = "splitting them even at the cost of another shuffle"
+	BroadcastBytes    Setting = "the largest side of a join that is broadcast"
+)
+
 // YARN's own, which an administrator sets.
 const (
 	MinAllocationMB    Setting = "the smallest container in MB"

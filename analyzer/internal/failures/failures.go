@@ -37,6 +37,8 @@ type Failure struct {
 	Trace   Trace
 	// Log is its own or, where that was not read, what an attempt with the same message logged of its failure.
 	Log job.Log
+	// LostExecutor is set for a fetch that failed because of that loss. The rest then says how the executor ended.
+	LostExecutor *job.Executor
 	// Fatal marks the attempt that ended the job.
 	Fatal bool
 }
@@ -76,6 +78,12 @@ func (f Failure) attempts(gone goneSince, logs map[string]job.Log) Failures {
 		if f.Attempt.State != job.Failed {
 			continue
 		}
+		if f.LostExecutor = f.Stage.LostBehind(f.Attempt); f.LostExecutor != nil {
+			f.Attempt = new(*f.Attempt)
+			f.Attempt.Place, f.Attempt.Diagnostics = f.LostExecutor.Place(),
+				"ExecutorLostFailure: "+f.LostExecutor.Reason
+		}
+
 		f.Log = f.Stage.LogOf(f.Attempt)
 		if !explainsFailure(f.Log) {
 			f.Log = logs[thrownMessage(f.Attempt)]
@@ -125,7 +133,7 @@ func (f Failure) Recovered() bool {
 func (f Failure) Unexplained() bool { return f.Kind == Exception && f.Trace.Class == "" }
 
 func classify(a *job.Attempt, log job.Log) (Kind, Trace) {
-	if taskstats.Unfetchable(a) {
+	if _, unfetched := taskstats.FetchedFrom(a); unfetched || taskstats.Unfetchable(a) {
 		return FetchFailed, Trace{} // the task was sound; its output could not be served
 	}
 	if _, overran := ParseOverrun(a.Diagnostics); overran && !taskstats.Threw(a) {
@@ -146,6 +154,8 @@ func classify(a *job.Attempt, log job.Log) (Kind, Trace) {
 		return FetchFailed, root
 	case gotSigkill(a):
 		return Sigkill, Trace{}
+	case !root.Telling() && executorOutOfMemory.MatchString(a.Diagnostics) && log.Stdout+log.Stderr == "":
+		return OutOfMemory, Trace{Class: outOfMemoryClass, Inferred: true}
 	}
 	return Exception, root
 }

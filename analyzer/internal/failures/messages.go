@@ -38,6 +38,11 @@ var (
 		`lost\*? node|unusable node|NodeManager (?:shutdown|resync)|Stage cancelled|Task KILL is received`)
 )
 
+// executorOutOfMemory is how an executor ends on an OutOfMemoryError: by its own exit code, or by the SIGTERM that
+// Spark
+// has its JVM send. YARN's message then speaks of a bad node.
+var executorOutOfMemory = regexp.MustCompile(`\AExecutorLostFailure.*Exit status: (?:52|143)\b`)
+
 func gotSigkill(a *job.Attempt) bool {
 	return !taskstats.Threw(a) && sigkillExit.MatchString(a.Diagnostics) && !ownKill.MatchString(a.Diagnostics)
 }
@@ -79,8 +84,17 @@ var overrunMessage = regexp.MustCompile(`(?i)is running (?:\S+ )?beyond (?:the )
 	`'?(physical|virtual)'? memory limits?(?:\.\s+Current usage: ` + loggedSize + ` of ` + loggedSize +
 	` physical memory used(?:; ` + loggedSize + ` of ` + loggedSize + ` virtual)?)?`)
 
+var overrunInSpark = regexp.MustCompile(`Container killed by YARN for exceeding (?:\w+ )?memory limits\.` +
+	`(?:\s+` + loggedSize + ` of ` + loggedSize + ` (physical|virtual))?`)
+
 // ParseOverrun reads the NodeManager's message.
 func ParseOverrun(message string) (Overrun, bool) {
+	if match := overrunInSpark.FindStringSubmatch(message); match != nil && !overrunMessage.MatchString(message) {
+		o := Overrun{Virtual: match[3] == "virtual", UsedMB: megabytes(match[1]), LimitMB: megabytes(match[2])}
+		o.ContainerMB = o.LimitMB
+		return o, true
+	}
+
 	match := overrunMessage.FindStringSubmatch(message)
 	if match == nil {
 		return Overrun{}, false

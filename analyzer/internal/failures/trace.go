@@ -22,6 +22,8 @@ type Trace struct {
 	UserCode bool
 	// Frames are all those outside the JDK, innermost first.
 	Frames []string
+	// Inferred says that only the way in which the process ended shows the exception.
+	Inferred bool
 }
 
 const className = `(?:[a-z_$][\w$]*\.)+[A-Z][\w$]*|[A-Z][\w$]*(?:Exception|Error)`
@@ -37,7 +39,7 @@ var (
 	jdkPackages       = []string{"java.", "javax.", "jdk.", "sun.", "com.sun."}
 	frameworkPackages = []string{
 		"org.apache.hadoop.", "org.apache.hive.", "org.apache.orc.", "org.apache.parquet.", "parquet.",
-		"org.apache.avro.", "org.apache.tez.",
+		"org.apache.avro.", "org.apache.tez.", "org.apache.spark.", "py4j.", "io.netty.",
 		"org.apache.commons.", "org.apache.thrift.", "org.apache.sqoop.", "org.apache.pig.", "com.google.",
 		"com.fasterxml.", "com.esotericsoftware.", "org.codehaus.", "scala.",
 	}
@@ -52,6 +54,12 @@ func IsUserCode(frame string) bool { return !inPackages(frame, frameworkPackages
 
 // ParseTrace takes the last "Caused by" as the root. Its own frames come first, then those of the exceptions around it.
 func ParseTrace(text string) Trace {
+	if strings.Contains(text, "PythonException") || strings.Contains(text, "pyspark") {
+		if root := PythonRoot(text); root.Class != "" {
+			return root
+		}
+	}
+
 	var t Trace
 	var frames, outer, continued []string
 	suppressed := false

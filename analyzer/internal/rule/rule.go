@@ -52,6 +52,10 @@ type Pass struct {
 	Hive *hiveprofile.Query
 	// Parts are the jobs of an application that is judged for what is its own, and nil for any other job.
 	Parts []*job.Job
+	// PartStats has their figures, by their submission.
+	PartStats []*taskstats.Stats
+	// Siblings are all the jobs of the application that this one is a part of.
+	Siblings []*job.Job
 	// KnownErrors is nil for the built-in ones.
 	KnownErrors *knownerrors.Table
 }

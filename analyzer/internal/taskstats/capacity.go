@@ -45,6 +45,9 @@ func (st *Stage) runs() replay.Stage {
 }
 
 func (st *Stage) clusterSlots() int {
+	if st.Conf.HasExecutors {
+		return max(st.MostExecutors(st.SubmitMS, int64(st.EndMS)), 1) * st.ExecutorSlots()
+	}
 	if st.Job.ClusterMB == 0 {
 		return max(AssumedSlots, st.SlotsOfEarlier)
 	}
@@ -70,6 +73,8 @@ func (st *Stage) Queued() bool {
 func (st *Stage) SlotsBasis() string {
 	atOnce := human.Plural(st.Slots(), st.Noun) + " at once"
 	switch {
+	case st.Conf.HasExecutors:
+		return atOnce + ", as the executors had cores for"
 	case st.Queued():
 		return atOnce + ", as the job had"
 	case st.Job.ClusterMB > 0:
@@ -92,7 +97,9 @@ func (s *Stats) MostAtOnce() int {
 }
 
 // RunnableMS is when the stage had both its parents' output and its splits.
-func (st *Stage) RunnableMS() float64 { return max(st.ReadyMS, float64(st.Splits.ToMS)) }
+func (st *Stage) RunnableMS() float64 {
+	return max(st.ReadyMS, float64(max(st.Splits.ToMS, st.SubmitMS)))
+}
 
 // AllocatedMS is when an attempt was given its container, as near as is known.
 func AllocatedMS(a *job.Attempt) int64 {

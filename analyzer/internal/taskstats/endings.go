@@ -11,6 +11,7 @@ import (
 var (
 	nodeLostMessage = regexp.MustCompile(
 		`(?m)^(?:Container released on a \*lost\* node|TaskAttempt killed because it ran on unusable node)|` +
+			`\AExecutorLostFailure.*(?:Container released on a \*lost\* node|[dD]ecommission)|` +
 			`^Node with same host \S+ failed|^Node (?:failed|\S+ (?:is )?(?:blacklisted|unhealthy))|` +
 			`\AContainer \S+ finished with diagnostics set to \[Container failed, exitCode=-100\.`)
 	unfetchableMessage = regexp.MustCompile(

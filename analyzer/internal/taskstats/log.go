@@ -10,6 +10,9 @@ import (
 
 // LogOf is what an attempt's log shows, or empty if it was not read.
 func (s *Stats) LogOf(a *job.Attempt) job.Log {
+	if s.Conf.HasExecutors {
+		return s.logInExecutor(a)
+	}
 	if !s.Conf.ReusesContainers || s.Job.Excerpt {
 		return s.Job.Logs[a.Container]
 	}

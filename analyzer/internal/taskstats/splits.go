@@ -22,7 +22,8 @@ var blockCompressedFormats = []string{"Orc", "Parquet", "Avro", "SequenceFile", 
 func (t *Task) WholeFile() (file job.Input, codec string) {
 	log := t.Log()
 	isFormat := func(name string) bool {
-		return strings.Contains(log.InputFormat, name) || t.Stage.Conf.Mentions(engine.InputFormat, name)
+		return strings.Contains(log.InputFormat, name) || t.Stage.Conf.Mentions(engine.InputFormat, name) ||
+			t.Stage.PlanMentions("FileScan "+strings.ToLower(name))
 	}
 	if len(log.Inputs) == 0 || slices.ContainsFunc(blockCompressedFormats, isFormat) {
 		return job.Input{}, ""

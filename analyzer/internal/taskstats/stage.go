@@ -38,6 +38,10 @@ type Stage struct {
 	// Broadcasts are the parents whose whole output each task gets.
 	Broadcasts []*Stage
 	Splits     job.SplitGeneration
+	// SubmitMS, CallSite and Plan are known of a Spark stage.
+	SubmitMS int64
+	CallSite string
+	Plan     []job.PlanNode
 	// ReadyMS and EndMS are when the parents' last task and this stage's last task ended.
 	ReadyMS, EndMS float64
 	// Ran has each task that ran, in the history's order, and Peers those of them that succeeded.
@@ -65,6 +69,7 @@ func newStage(s *Stats, index int) *Stage {
 	st := &Stage{
 		Stats: s, Name: given.Name, Index: index, Reads: given.Input(), Noun: s.Conf.NounOf(given),
 		Planned: given.Planned, Listed: given.Tasks, SplitBytes: s.Conf.SplitBytes(), Splits: given.Splits,
+		SubmitMS: given.SubmitMS, CallSite: given.CallSite, Plan: given.Plan,
 	}
 	st.memory = s.Conf.Memory(st.Role())
 	if s.Job.Uber {
@@ -162,6 +167,9 @@ func (st *Stage) measureTypical(regular []*Task) {
 		// CPU time omits start-up, so the quicker tasks' time off the CPU is mostly that.
 		idleMS := stats.Quantile(st.Peers, 0.25, func(t *Task) float64 { return t.MS - t.CPUMS })
 		st.StartupMS = min(max(stats.Or(idleMS, maxAssumedStartupMS), 0), maxAssumedStartupMS)
+	}
+	if st.Conf.HasExecutors {
+		st.StartupMS = min(st.StartupMS, st.Conf.TaskOverheadMS)
 	}
 	st.StartupMS = min(st.StartupMS, stats.Or(st.Typical.MS, 0))
 

@@ -111,10 +111,13 @@ func (s *Stats) NotSubmitted() bool {
 
 // CutOff reports whether the history lacks some of its events.
 func (s *Stats) CutOff() bool {
-	return slices.ContainsFunc(s.Job.Sources, func(source job.Source) bool {
-		isHistory := source.Name == job.SourceHistoryFile || source.Name == job.SourceTezHistory
-		return isHistory && source.Status == job.SourcePartial
-	})
+	// The last word on it is the job's own, which may be whole where its application's history is not.
+	for _, source := range slices.Backward(s.Job.Sources) {
+		if slices.Contains([]string{job.SourceHistoryFile, job.SourceTezHistory, job.SourceEventLog}, source.Name) {
+			return source.Status == job.SourcePartial
+		}
+	}
+	return false
 }
 
 // Where returns the matching tasks of all stages, slowest first.

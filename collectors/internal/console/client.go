@@ -21,6 +21,9 @@ func (p *Parser) noteClient(l line) {
 		p.client = job.ClientStreaming
 	case strings.HasPrefix(l.message, "Beeline version"), strings.HasPrefix(l.message, "Connecting to jdbc:hive2"):
 		p.client = job.ClientBeeline
+	case strings.HasPrefix(l.message, "Running Spark version"), strings.HasPrefix(l.message, "Spark context available"):
+		p.begin()
+		p.client = job.ClientSpark
 	case !l.logged():
 	case strings.HasSuffix(l.logger, ".StreamJob"):
 		p.client = job.ClientStreaming
@@ -41,6 +44,9 @@ func isSqoopLogger(logger string) bool {
 // clientOfTrace tells the client by the classes in a failure.
 func clientOfTrace(text string) job.Client {
 	switch {
+	case containsAny(text, "org.apache.spark.", "pyspark", "py4j.") && !strings.Contains(text,
+		"org.apache.hive.beeline."):
+		return job.ClientSpark
 	case containsAny(text, "org.apache.sqoop."):
 		return job.ClientSqoop
 	case containsAny(text, "org.apache.hadoop.streaming.", "PipeMapRed"):

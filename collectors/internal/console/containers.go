@@ -231,7 +231,7 @@ func (r *record) addTaskLog(c *container, log job.Log) bool {
 		a = r.attempts[i]
 	case failure == "", r.State == job.Succeeded && log.Trace == "", len(r.attempts) == maxAttempts:
 		return false
-	case r.Engine == job.Tez && r.attempts != nil: // a session's containers serve other DAGs too
+	case r.Engine == job.Tez && r.attempts != nil, r.Engine == job.Spark: // their containers run many attempts
 		return false
 	default:
 		a = r.attempt(c.attempt)

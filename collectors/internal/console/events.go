@@ -30,7 +30,7 @@ func on(word, pattern string, handle func(p *Parser, l line, match []string)) ev
 }
 
 var (
-	clientEvents = newEventTable(hiveEvents, hadoopEvents, tezEvents, errorEvents)
+	clientEvents = newEventTable(hiveEvents, hadoopEvents, tezEvents, sparkEvents, errorEvents)
 	syslogEvents = newEventTable(masterEvents, tezEvents)
 )
 

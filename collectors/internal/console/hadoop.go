@@ -26,7 +26,6 @@ var hadoopEvents = []event{
 	on(" due to ", `Application (`+appID+`) failed \d+ times.* due to .*`, (*Parser).applicationFailed),
 	on("Counters: ", `^Counters: \d+$`, (*Parser).counters),
 	on("job_local", `^(`+jobID+`)$`, (*Parser).localTaskFailed),
-	on("Application report for ", `for (`+appID+`) \(state: (\w+)\)`, (*Parser).sparkReport),
 	on("Application-Id : ", `^Application-Id : (`+appID+`)`, (*Parser).applicationStatus),
 }
 
@@ -135,18 +134,6 @@ func (p *Parser) localTaskFailed(l line, match []string) {
 			r.attempt("").describe(text)
 		}
 	})
-}
-
-func (p *Parser) sparkReport(l line, match []string) {
-	r := p.named(match[1], l)
-	r.Engine = "SPARK"
-	r.console.Submission = cmp.Or(r.console.Submission, job.Submitted)
-	if match[2] == "RUNNING" {
-		r.started()
-	}
-	if state := convert.State(match[2]); state != job.Incomplete {
-		r.State = state
-	}
 }
 
 var statusField = regexp.MustCompile(`^([A-Z][\w -]{2,40}?) :(?: (.*)|$)`)

@@ -56,6 +56,13 @@ func (r *record) finish(hiveVersion string) *job.Job {
 		r.Masters = []job.Master{{Place: job.Place{Container: container}}}
 	}
 
+	if r.Engine == job.MapReduce && r.client() == job.ClientSpark {
+		r.Engine = job.Spark
+	}
+	if r.Engine == job.Spark && r.ID != "" {
+		r.ID = job.ApplicationID(r.ID)
+	}
+
 	j := r.Job
 	j.Stages = r.stages()
 	j.Excerpt = j.Stages != nil

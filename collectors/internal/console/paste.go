@@ -29,11 +29,13 @@ type paste struct {
 
 var (
 	// Yarn is a package manager too, and "hive" is in "archive".
-	hadoopWords = regexp.MustCompile(`(?i:hadoop|mapred|\bhdfs\b|\bhive(?:\b|server|exception)|\btez\b|sqoop|oozie|` +
-		`distcp|beeline|metastore|(?:name|data) ?node|(?:node|resource)manager|application ?master|` +
-		`\byarn\.(?:app|node|res|sched)|split metadata|start container|(?:max|container) capability)|` +
-		`\bAM (?:[cC]ontainer|[rR]esource|assignment)|(?:local|log)-dirs|\bYARN\b|MRAppMaster|\bBP-\d+|\bblk_\d+|` +
-		`[cC]ounters.*max=|inode=|` + idNumbers)
+	hadoopWords = regexp.MustCompile(
+		`(?i:hadoop|mapred|\bhdfs\b|\bhive(?:\b|server|exception)|\btez\b|(?:\b|py)spark|sqoop|oozie|` +
+			`distcp|beeline|metastore|(?:name|data) ?node|(?:node|resource)manager|application ?master|` +
+			`\byarn\.(?:app|node|res|sched)|split metadata|start container|(?:max|container) capability)|` +
+			`\bAM (?:[cC]ontainer|[rR]esource|assignment)|(?:local|log)-dirs|\bYARN\b|MRAppMaster|\bBP-\d+|\bblk_\d+|` +
+			`[cC]ounters.*max=|inode=|` + idNumbers,
+	)
 	complaint = regexp.MustCompile(`(?i)error|exception|fail|denied|exceed|unable|cannot|can't|could ?n[o']|invalid|` +
 		`unauthorized|too many|kill|not (?:exist|found|allowed)|no such|already exists|could only|safe mode|expired|` +
 		`dirs are bad|usable space|not yet activated|waiting for AM`)
@@ -58,7 +60,15 @@ func (s *paste) note(l line) {
 	if s.lines <= maxPasteLines && !s.hadoop {
 		s.hadoop = hadoopWords.MatchString(l.message) || hadoopWords.MatchString(l.logger)
 	} else if !s.hadoop {
-		s.hadoop = containsAny(l.message, "hadoop", "apache.hive", "apache.sqoop", "apache.tez")
+		s.hadoop = containsAny(
+			l.message,
+			"hadoop",
+			"apache.hive",
+			"apache.sqoop",
+			"apache.tez",
+			"apache.spark",
+			"pyspark",
+		)
 	}
 }
 
@@ -127,7 +137,8 @@ func (p *Parser) placeLoose(text string, ofTask, underWarning bool) {
 	inTask := ofTask || stageOfTrace(text) != "" || containsAny(text, "YarnChild", "TezChild", "PipeMapRed")
 	inMaster := isMaster(containerIn(text)) || !inTask && strings.Contains(text, "MRAppMaster")
 	switch {
-	case p.containers.lone, p.containers.inFile && (inTask || inMaster): // the container's log has it
+	case p.containers.lone,
+		p.containers.inFile && (inTask || inMaster || p.client == job.ClientSpark): // the container's log has it
 	case inMaster:
 		r := p.about(text)
 		r.State = job.Failed

@@ -90,6 +90,8 @@ func ReadDir(dir string) (Conf, error) {
 		maps.Copy(own.conf, l.conf) // neither may move Hadoop's own services
 		l.conf = own.conf
 	}
+	l.loadSpark(siteFile(dir, "spark", "spark-defaults.conf"))
+
 	// This one holds passwords, so many sites hide it from users.
 	_ = l.load(filepath.Join(dir, cmp.Or(l.conf.Get("hadoop.ssl.client.conf"), "ssl-client.xml")), 0)
 	return l.conf, nil

@@ -2,9 +2,13 @@ package hadoopconf
 
 import (
 	"cmp"
+	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
+
+	"diag/collectors/internal/textfile"
 )
 
 // siteFile returns the path of another program's settings: beside Hadoop's, where that program's variables say, or
@@ -57,4 +61,44 @@ func (c Conf) HiveHookDir() string { return c.Get("hive.hook.proto.base-director
 
 func (c Conf) hasHiveHook(class string) bool {
 	return strings.Contains(c.Get("hive.exec.pre.hooks")+c.Get("hive.exec.post.hooks"), class)
+}
+
+// sparkSetting is a line of a properties file.
+var sparkSetting = regexp.MustCompile(`(?m)^[ \t]*(spark\.[^\s=:]+)[ \t=:]+(\S[^\r\n]*)`)
+
+// loadSpark takes Spark's settings, if its file can be read.
+func (l loader) loadSpark(name string) {
+	file, err := os.Open(name)
+	if err != nil {
+		return
+	}
+	defer file.Close()
+
+	text, _ := io.ReadAll(io.LimitReader(textfile.Decode(file), maxFileBytes)) // as much as there is
+	for _, match := range sparkSetting.FindAllSubmatch(text, -1) {
+		l.conf[string(match[1])] = strings.NewReplacer(`\:`, ":", `\=`, "=").Replace(string(match[2]))
+	}
+}
+
+// SparkEventDir returns the folder to which Spark's drivers write their event logs.
+func (c Conf) SparkEventDir() string {
+	return cmp.Or(c.Get("spark.eventLog.dir"), c.Get("spark.history.fs.logDirectory"))
+}
+
+// SparkHistoryServers returns the base URL of Spark's history server.
+func (c Conf) SparkHistoryServers() []string {
+	address := c.Get("spark.yarn.historyServer.address")
+	address = strings.ReplaceAll(
+		address,
+		"${hadoopconf-yarn.resourcemanager.hostname}",
+		c.Get("yarn.resourcemanager.hostname"),
+	)
+	scheme, rest, hasScheme := strings.Cut(address, "://")
+	if !hasScheme {
+		scheme, rest = "http", address
+	}
+	if rest == "" || strings.Contains(rest, "${") {
+		return nil
+	}
+	return []string{scheme + "://" + strings.TrimRight(rest, "/")}
 }

@@ -37,6 +37,8 @@ type Parser struct {
 	commitMS, askedMS int64
 	// hasText says that some line was not blank.
 	hasText bool
+	// spark says that it is an executor or a driver.
+	spark bool
 	// launcher says that the container is one.
 	launcher bool
 	// afterError says that the last line was an error, which its exception may follow.
@@ -104,6 +106,9 @@ func (p *Parser) addToTrace(line []byte) {
 // Line takes the next line of the file.
 func (p *Parser) Line(line []byte) {
 	p.hasText = p.hasText || len(bytes.TrimSpace(line)) > 0
+	if p.sparkLine(line) {
+		return
+	}
 	if p.stream != nil {
 		p.stream.line(line)
 	}

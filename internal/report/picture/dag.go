@@ -147,7 +147,7 @@ func boxOf(stage *job.Stage, m marks) Box {
 	} else {
 		box.Detail += " · not run"
 	}
-	box.Tip = human.Clip(stage.Name, maxName) + ": " + box.Detail
+	box.Tip = human.Clip(stage.Name, maxName) + ": " + box.Detail + human.Labelled(" · ", stage.CallSite)
 	return box
 }
 

@@ -69,6 +69,11 @@ func mapSkewCause(heavy []*taskstats.Task) *cause.Cause {
 	default:
 		weighWholeFile(c, worst)
 		c.Fix = smallerSplits(worst, pieces, splitBytes)
+		if st.Typical.Rows == 0 && (st.PlanMentions("Format: Parquet") || st.PlanMentions("Format: ORC") ||
+			st.PlanMentions("Scan parquet") || st.PlanMentions("Scan orc")) {
+			c.Note("Most tasks read no row: a row group is read whole, by the task whose split holds its middle.")
+			c.Fix = advice.Say("Write %s with smaller row groups, or call repartition after the scan.", st.Folder())
+		}
 	}
 	c.Note("The saving is for %d pieces and %s.", pieces, st.SlotsBasis())
 	return c
@@ -99,7 +104,7 @@ func weighWholeFile(c *cause.Cause, t *taskstats.Task) {
 	switch files := taskstats.FilesOf(t); {
 	case len(files) > 0:
 		c.Note("It read %s.", human.List(files))
-	case t.RowBytes() <= narrowRows*typicalRowBytes:
+	case t.Stage.Typical.Rows > 0 && t.RowBytes() <= narrowRows*typicalRowBytes:
 		c.Confidence = cause.Possible
 		c.Note("Its rows take %s each against a typical %s, so its file may be compressed and impossible to split. "+
 			"Its log would tell.", human.Bytes(t.RowBytes()), human.Bytes(typicalRowBytes))

@@ -146,6 +146,6 @@ func unnamedFileCause(tasks []*taskstats.Task) *cause.Cause {
 	c.Note("The job cuts files at %s, so this one could not be cut. Its name and codec are in the %s's log, which "+
 		"was not available.", human.Bytes(st.Conf.MaxSplitBytes()), st.Noun)
 	c.Fix = advice.Say("Find the file of about %s in %s, and write it as %d or more files, or as bzip2, ORC or "+
-		"Parquet.", human.Bytes(worst.Bytes), st.Conf.InputName(), piecesOf(worst))
+		"Parquet.", human.Bytes(worst.Bytes), st.Folder(), piecesOf(worst))
 	return c
 }

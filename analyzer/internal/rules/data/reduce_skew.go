@@ -58,6 +58,9 @@ func checkReduceSkew(p *rule.Pass, st *taskstats.Stage) cause.Outcome {
 	case p.Hive != nil && worst.Rows >= taskstats.HeavyRatio*st.Typical.Rows:
 		c.Summarize("%s got %s of all rows", worst.Title(), share)
 		explainHiveSkew(c, p.Hive, worst, hotKeyFix(worst, worst.Rows/allRows))
+	case p.Conf.HasExecutors && worst.Rows >= taskstats.HeavyRatio*st.Typical.Rows:
+		c.Summarize("%s got %s of all rows", worst.Title(), share)
+		explainSparkSkew(c, worst, hotKeyFix(worst, worst.Rows/allRows))
 	case !stats.Known(hotRows), mayBeHive, worst.Rows < taskstats.HeavyRatio*st.Typical.Rows:
 		c.Confidence = cause.Likely
 		c.Summarize("%s got %s the input of a typical %s", taskstats.SomeOf(heavy), human.Times(worst.Load), st.Noun)
@@ -91,7 +94,7 @@ func rowsOfHotKeys(t *taskstats.Task) float64 {
 
 func hotKeyFix(t *taskstats.Task, share float64) advice.Fix {
 	shrink := "add a combiner"
-	if t.Stage.Conf.Hive {
+	if t.Stage.Conf.Hive || t.Stage.Conf.HasExecutors {
 		shrink = "filter it out if it is a placeholder"
 	}
 	return advice.Say("More %ss cannot help a key with %s of the rows. Either %s, or split it in %d by adding a hash "+

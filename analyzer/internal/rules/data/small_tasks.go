@@ -47,7 +47,7 @@ func checkSmallTasks(_ *rule.Pass, st *taskstats.Stage) cause.Outcome {
 	typical, startup := human.Duration(st.Typical.MS), human.Duration(startupMS)
 	if len(small) <= manyWaves*enough {
 		short := st.Typical.MS <= maxStartupMS && st.Typical.Bytes < st.Conf.BlockBytes()/8
-		if !st.StartupMeasured && short && len(st.Ran) > manyWaves*enough {
+		if !st.StartupMeasured && !st.Conf.HasExecutors && short && len(st.Ran) > manyWaves*enough {
 			return cause.Needs("the log of a typical %s, to see how much of its %s is start-up", st.Noun, typical)
 		}
 		return cause.RuledOut("%s in %s; a typical one took %s, about %s of it start-up",
@@ -101,6 +101,8 @@ func largerSplits(st *taskstats.Stage, tasks int, splitBytes int64) advice.Fix {
 	switch {
 	case st.Tool == taskstats.DistCp, st.Tool == taskstats.SqoopImport, st.Tool == taskstats.SqoopExport:
 		return advice.Say("Ask for fewer maps:").Paste("-m " + strconv.Itoa(tasks))
+	case conf.HasExecutors:
+		return fewerFilesEach(st, tasks, splitBytes)
 	case splitBytes == 0:
 		return advice.Say("These %ss read no files, so ask the job's input format for %s.",
 			st.Noun, human.Plural(tasks, "split"))

@@ -49,12 +49,12 @@ func checkTooManyReducers(p *rule.Pass, st *taskstats.Stage) cause.Outcome {
 	c := cause.New(cause.Confirmed)
 	for i, t := range small[enough:] {
 		overheadMS := max(min(t.ShuffleMS(), t.PlainShuffleMS()), t.OverheadMS())
-		c.WastedMBMS += overheadMS * float64(st.Memory().ContainerMB)
+		c.WastedMBMS += overheadMS * float64(st.TaskMB())
 		if beyondFirstWave := enough+i >= st.Slots(); beyondFirstWave {
 			c.Claim(t.Merged(overheadMS))
 		}
 	}
-	c.AlwaysReport = p.Conf.Known() && p.NotableWaste(c.WastedMBMS)
+	c.AlwaysReport = p.Conf.Known() && !p.Conf.HasExecutors && p.NotableWaste(c.WastedMBMS)
 
 	c.Summarize("%s shared only %s", human.Plural(len(st.Ran), st.Noun), human.Bytes(bytes))
 	c.Note("A typical one read %s in %s, of which reducing took %s.",
@@ -63,6 +63,11 @@ func checkTooManyReducers(p *rule.Pass, st *taskstats.Stage) cause.Outcome {
 	if empty := lists.Count(small, func(t *taskstats.Task) bool { return t.Rows == 0 }); empty > 0 {
 		c.Note("%s got no row at all.", human.Count(empty))
 	}
+	if p.Conf.HasExecutors {
+		c.Fix = fewerPartitions(st, enough)
+		return cause.Found(c)
+	}
+
 	changes, exact := st.FewerTasks(enough, enoughReducers)
 	c.Fix = advice.Say("Run %s:", human.Plural(enough, st.Noun))
 	if !exact {

@@ -52,6 +52,9 @@ func describeSigkill(p *rule.Pass, c *cause.Cause, f failures.Failure) {
 
 // largerContainer is for a kill that does not say how much was used.
 func largerContainer(m engine.Memory) advice.Fix {
+	if m.HasOverhead() {
+		return largerOverhead(m)
+	}
 	if !m.Known() {
 		return advice.Say("Enlarge the container, and keep -Xmx below 80%% of it. Its present size is unknown; if " +
 			"it is this large already, add half:").Set(m.SetContainer(advice.GuessedContainerMB))
@@ -71,12 +74,15 @@ const headroom = 1.25
 func describeOverrun(_ *rule.Pass, c *cause.Cause, f failures.Failure) {
 	overrun, _ := failures.ParseOverrun(f.Attempt.Diagnostics)
 	c.Summarize("YARN killed a %s for using %s", f.Stage.Noun, overrun)
+	if f.Stage.Conf.HasExecutors {
+		c.Summarize("YARN killed an executor for using %s", overrun)
+	}
 	explainOverrun(c, overrun, f.Stage.Memory())
 }
 
 // explainOverrun says where the memory went and what to change.
 func explainOverrun(c *cause.Cause, o failures.Overrun, m engine.Memory) {
-	if o.LimitMB == 0 {
+	if o.LimitMB == 0 || m.HasOverhead() {
 		c.Fix = largerContainer(m)
 		if o.Virtual {
 			c.Fix = advice.Say("Ask the administrator to turn off %s.", engine.CommonKey(engine.VirtualMemoryCheck)).

@@ -63,6 +63,7 @@ func eachGroup(kind failures.Kind, describe describer) func(*rule.Pass) cause.Ou
 			c := causeOf(p, alike)
 			describe(p, c, mostTelling(alike))
 			noteSpread(c, alike)
+			noteLostExecutors(c, alike)
 			noteUnknownStage(c, alike[0].Stage)
 			outcome.Add(c)
 		}

@@ -114,19 +114,24 @@ func explainAM(p *rule.Pass, am job.Master, message string) *cause.Cause {
 	c := cause.New(cause.Confirmed)
 	memory := p.Conf.Memory(engine.ApplicationMaster)
 	if overrun, overran := failures.ParseOverrun(message); overran {
-		c.Summarize("YARN killed the ApplicationMaster for using %s", overrun)
+		c.Summarize("YARN killed the %s for using %s", p.Conf.MasterNoun(), overrun)
 		explainOverrun(c, overrun, memory)
 		return c
 	}
 
 	log := p.Job.Logs[am.Container]
 	root := failures.RootOf(message, log)
+	if python := failures.PythonRoot(log.Stdout); p.Conf.HasExecutors && python.Class != "" {
+		root = python
+	} else if java := failures.ParseTrace(log.Stdout); p.Conf.HasExecutors && python.Frame != "" && java.Class != "" {
+		root = java
+	}
 	if root.OutOfMemory() {
 		explainAMOutOfMemory(p, c, root, memory)
 		return c
 	}
 	known, isKnown := findKnown(p, knownerrors.RoleAM, message, log.Trace, log.Stderr, log.Stdout)
-	if isKnown && !known.Symptom {
+	if isKnown && (!known.Symptom || p.Conf.HasExecutors && namesCause(known, root)) {
 		describeKnown(c, known, root)
 		return c
 	}
@@ -134,7 +139,7 @@ func explainAM(p *rule.Pass, am job.Master, message string) *cause.Cause {
 	if code := amExitCode.FindStringSubmatch(message); code != nil {
 		c.Note("Its container ended with exit code %s.", code[1])
 		if what, fix := explainAMExit(p, code[1]); what != "" {
-			c.Summary, c.Fix = "The ApplicationMaster "+what, fix
+			c.Summary, c.Fix = "The "+p.Conf.MasterNoun()+" "+what, fix
 			if root.Telling() {
 				root.NoteRoot(c)
 			}
@@ -142,11 +147,11 @@ func explainAM(p *rule.Pass, am job.Master, message string) *cause.Cause {
 		}
 	}
 
-	readLog := advice.Say("The ApplicationMaster's log has more:").Paste(advice.LogCommand(p.Job, am.Place))
+	readLog := advice.Say("The %s's log has more:", p.Conf.MasterNoun()).Paste(advice.LogCommand(p.Job, am.Place))
 	switch {
 	case root.Telling():
 		root.NoteRoot(c)
-		c.Summary = "The ApplicationMaster threw " + root.ShortClass()
+		c.Summary = "The " + p.Conf.MasterNoun() + " threw " + root.ShortClass()
 		c.Fix = lookUp(root).Then(readLog)
 	case strings.Contains(message, "timed out"):
 		c.Confidence = cause.Likely
@@ -154,9 +159,9 @@ func explainAM(p *rule.Pass, am job.Master, message string) *cause.Cause {
 		c.Fix = advice.Say("Its node was lost, or it spent its time collecting garbage.").Then(readLog)
 	default:
 		c.Confidence = cause.Likely
-		c.Summary, c.Fix = "The ApplicationMaster died without naming a cause", readLog
+		c.Summary, c.Fix = "The "+p.Conf.MasterNoun()+" died without naming a cause", readLog
 		if noteLastWords(c, message, log) {
-			c.Summary = "The ApplicationMaster's process failed"
+			c.Summary = "The " + p.Conf.MasterNoun() + "'s process failed"
 		} else if message != "" {
 			c.Note("YARN says: %s", failures.QuoteMessage(message))
 		}

@@ -17,6 +17,9 @@ func explainMessage(p *rule.Pass, role, who string, messages ...string) *cause.C
 	c.Kind, c.Fatal = cause.Failure, true
 	message := cmp.Or(messages...)
 	root := failures.ParseTrace(message)
+	if python := failures.PythonRoot(message); p.Conf.HasExecutors && python.Class != "" {
+		root = python
+	}
 	known, isKnown := findKnown(p, role, messages...)
 
 	switch {
@@ -25,6 +28,10 @@ func explainMessage(p *rule.Pass, role, who string, messages ...string) *cause.C
 		if known.Symptom && strings.TrimSpace(message) != known.Line && !root.Telling() {
 			c.Note("%s says: %s", who, failures.QuoteMessage(message))
 		}
+	case root.OutOfMemory() && p.Conf.HasExecutors:
+		c.Summarize("The driver ran out of memory: %s", memoryKind(root))
+		root.NoteFrame(c)
+		c.Fix = largerDriver(p)
 	case root.OutOfMemory() && role == knownerrors.RoleClient:
 		c.Summarize("%s ran out of memory: %s", who, memoryKind(root))
 		root.NoteFrame(c)

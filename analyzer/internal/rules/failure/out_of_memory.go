@@ -49,6 +49,11 @@ func describeOutOfMemory(p *rule.Pass, c *cause.Cause, f failures.Failure) {
 		return
 	}
 
+	if p.Conf.HasExecutors {
+		describeExecutorOutOfMemory(p, c, f)
+		return
+	}
+
 	c.Summarize("A %s ran out of memory: %s", f.Stage.Noun, memoryKind(root))
 	c.Fix = fullHeapFix(f.Stage.Memory(), root)
 
@@ -103,7 +108,11 @@ func explainAMOutOfMemory(p *rule.Pass, c *cause.Cause, root failures.Trace, m e
 			Say("To keep the uber job instead, its ApplicationMaster needs the memory.").Then(fullHeapFix(m, root))
 		return
 	}
-	c.Summary = "The ApplicationMaster ran out of memory: " + memoryKind(root)
+	c.Summary = "The " + p.Conf.MasterNoun() + " ran out of memory: " + memoryKind(root)
+	if p.Conf.HasExecutors {
+		c.Fix = largerDriver(p)
+		return
+	}
 	c.Fix = advice.Say("It keeps every task in memory, so fewer, larger tasks help too.").Then(advice.LargerHeap(m))
 }
 

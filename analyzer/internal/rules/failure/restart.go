@@ -38,7 +38,7 @@ func restartedAM(p *rule.Pass) *cause.Cause {
 	c.WaitMS = max(c.WaitMS, 1)
 
 	c.Note("The first of its %d attempts ran on %s. The job went %s without work that it could keep.",
-		len(attempts), first.Host, human.Duration(c.WaitMS))
+		len(attempts), cmp.Or(first.Host, "a host that is not known"), human.Duration(c.WaitMS))
 	if recovered > 0 {
 		c.Note("%s had finished, and were recovered.", human.Plural(recovered, "task"))
 	} else if p.HasTasks() {

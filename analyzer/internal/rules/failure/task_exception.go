@@ -90,7 +90,8 @@ func exceptionFix(p *rule.Pass, f failures.Failure, subject cause.Subject) advic
 
 // valueException is what code throws on a value that it did not expect.
 var valueException = regexp.MustCompile(`(?:OutOfBounds|NullPointer|NumberFormat|Parse|IllegalArgument|` +
-	`IllegalState|NoSuchElement|Arithmetic|ClassCast|SerDe)Exception$`)
+	`IllegalState|NoSuchElement|Arithmetic|ClassCast|SerDe)Exception$|^(?:Value|Type|Key|Index|Attribute|` +
+	`ZeroDivision)Error$`)
 
 // failedOnRow needs such an exception, and a sign that other rows passed: Hive quotes the row, or the task failed
 // alone among tasks that succeeded.

@@ -112,7 +112,9 @@ func guaranteedQueue(p *rule.Pass, st *taskstats.Stage, tasks int) advice.Fix {
 		human.Plural(tasks, st.Noun), inAll).Set(p.Conf.Assign(engine.Queue, "NAME"))
 }
 
-func taskMB(st *taskstats.Stage) int64 { return st.Conf.Memory(st.Role()).ContainerMB }
+func taskMB(st *taskstats.Stage) int64 {
+	return max(st.Conf.Memory(st.Role()).ContainerMB/int64(st.ExecutorSlots()), 1)
+}
 
 func startLater(p *rule.Pass) advice.Fix {
 	return advice.Say("Start the %ss only when the %ss are done:", p.Conf.ShuffleTask, p.Conf.FileTask).

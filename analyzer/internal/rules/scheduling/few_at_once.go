@@ -30,7 +30,7 @@ func fewAtOnce(p *rule.Pass, st *taskstats.Stage) *cause.Cause {
 		room = int(p.Job.ClusterMB / taskMB(st))
 	}
 	limit := st.Role().RunningLimit
-	limited := p.Conf.Size(limit) > 0 && int64(slots) >= p.Conf.Size(limit)
+	limited := p.Conf.Size(limit) > 0 && int64(slots/p.ExecutorSlots()) >= p.Conf.Size(limit)
 	wanted := min(len(st.Ran)/wantedWaves, mostGrowth*slots)
 
 	c := cause.New(cause.Likely)
@@ -53,7 +53,7 @@ func fewAtOnce(p *rule.Pass, st *taskstats.Stage) *cause.Cause {
 	if limited {
 		c.Confidence = cause.Confirmed
 		c.Fix = advice.Say("The job limits itself. Unless that protects a system which its tasks call, raise it:").
-			Set(p.Conf.Assign(limit, wanted))
+			Set(p.Conf.Assign(limit, (wanted+p.ExecutorSlots()-1)/p.ExecutorSlots()))
 	}
 	return c
 }

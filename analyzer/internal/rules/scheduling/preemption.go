@@ -31,7 +31,9 @@ func byScheduler(a *job.Attempt) bool {
 	if a.State == job.Killed && strings.Contains(strings.ToLower(firstLine), "container preempted") && !byOwnAM(a) {
 		return true
 	}
-	return a.State != job.Succeeded && strings.Contains(a.Diagnostics, "Container preempted by scheduler")
+	inSpark := strings.HasPrefix(a.Diagnostics, "ExecutorLostFailure") &&
+		strings.HasSuffix(firstLine, " was preempted.")
+	return a.State != job.Succeeded && (inSpark || strings.Contains(a.Diagnostics, "Container preempted by scheduler"))
 }
 
 func byOwnAM(a *job.Attempt) bool { return a.State == job.Killed && taskstats.GaveWay(a) }

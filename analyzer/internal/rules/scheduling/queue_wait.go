@@ -63,6 +63,8 @@ func checkPastWait(p *rule.Pass) cause.Outcome {
 		confidence = cause.Confirmed
 	case neverStarted:
 		leftMS = j.FinishMS
+	case leftMS > 0 && p.Conf.HasExecutors: // an event log has only the time at which it had started and registered
+		leftMS = max(leftMS-minFirstWaitMS, j.SubmitMS)
 	case leftMS == 0: // the job's launch comes after all of its ApplicationMaster's start-up
 		leftMS, confidence = j.LaunchMS, cause.Possible
 	}
@@ -109,7 +111,11 @@ func allowForCache(p *rule.Pass, c *cause.Cause) {
 }
 
 func submitElsewhere(p *rule.Pass) advice.Fix {
-	return advice.Say("Nothing in the job is at fault. Submit it at a quieter time, or to a queue with free capacity:").
+	blame := "Nothing in the job is at fault."
+	if p.Conf.HasExecutors {
+		blame = "The wait is not the application's fault."
+	}
+	return advice.Say("%s Submit it at a quieter time, or to a queue with free capacity:", blame).
 		Set(p.Conf.Assign(engine.Queue, "NAME"))
 }
 

@@ -69,7 +69,7 @@ func hostSlowedOtherStages(p *rule.Pass, t *taskstats.Task) bool {
 func mayHaveStartedSlowly(slow []*taskstats.Task) bool {
 	const slowestStartupMS = 30_000
 	worst, st := slow[0], slow[0].Stage
-	if stats.Known(worst.LoggedStartupMS()) || len(st.Producers) == 0 {
+	if stats.Known(worst.LoggedStartupMS()) || len(st.Producers) == 0 || st.Conf.HasExecutors {
 		return false
 	}
 
@@ -94,6 +94,8 @@ func shuffleCause(slow []*taskstats.Task) *cause.Cause {
 	failed := stats.Sum(slow, taskstats.MeasureOf(job.FailedFetches))
 	hasProgress, hasLog := stats.Known(worst.LastThirdMS()), stats.Known(worst.LoggedStartupMS())
 	switch {
+	case st.Conf.HasExecutors:
+		c.Note("Spark timed its waits for the blocks.")
 	case failed > 0:
 		c.Confidence = cause.Possible
 		c.Note("%s of their fetches failed, so a node that serves them may be the cause.", human.Count(failed))

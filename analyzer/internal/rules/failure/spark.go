@@ -1,0 +1,67 @@
+package failure
+
+import (
+	"strings"
+
+	"diag/analyzer/internal/advice"
+	"diag/analyzer/internal/cause"
+	"diag/analyzer/internal/engine"
+	"diag/analyzer/internal/failures"
+	"diag/analyzer/internal/lists"
+	"diag/analyzer/internal/rule"
+	"diag/analyzer/internal/stats"
+	"diag/internal/human"
+)
+
+func describeExecutorOutOfMemory(p *rule.Pass, c *cause.Cause, f failures.Failure) {
+	c.Summarize("An executor's heap was too small for a %s", f.Stage.Noun)
+	if f.Trace.Inferred {
+		c.Confidence = cause.Likely
+		c.Note("Its exit status is the one that a full heap leaves. Its stdout would confirm that: %s",
+			advice.LogCommand(p.Job, f.Attempt.Place))
+	} else {
+		c.Note("The error: %s", f.Trace)
+	}
+	if strings.Contains(f.Attempt.Diagnostics, "bad node") {
+		c.Note(`Spark says "Container from a bad node" of any exit that it does not know. The node is not at fault.`)
+	}
+	f.Trace.NoteFrame(c)
+
+	if len(c.Subject.Tasks) == 1 && len(f.Stage.Peers) > 0 && f.Stage.ReadsShuffle() {
+		c.Note("The stage's other tasks did not fail, so this one may have a hot key.")
+	}
+	c.Fix = fullHeapFix(f.Stage.Memory(), f.Trace)
+	if slots := p.ExecutorSlots(); slots > 1 {
+		c.Fix = c.Fix.Say("Or let fewer than %d tasks share it:", slots).
+			Set(p.Conf.Assign(engine.ExecutorCores, p.Conf.Size(engine.TaskCores)*int64(slots/2)))
+	}
+}
+
+func largerDriver(p *rule.Pass) advice.Fix {
+	return advice.Say("This is the driver's memory, not the executors'. Bring it less with collect(), toPandas() and " +
+		"broadcasts, or give it more when the application is submitted.").
+		Then(advice.LargerHeap(p.Conf.Memory(engine.ApplicationMaster)))
+}
+
+// largerOverhead is for a container that passed its limit, which the heap alone cannot do.
+func largerOverhead(m engine.Memory) advice.Fix {
+	const guessedMB = 2048
+	fix := advice.Say(
+		"Raise the overhead, which holds Python's workers, network buffers and native code. A larger heap " +
+			"would not help:",
+	)
+	if m.HeapMB == 0 {
+		return fix.Set(m.SetOverhead(guessedMB)).
+			Say("Its present size is unknown; if it is this large already, double it.")
+	}
+	return fix.Set(m.SetOverhead(stats.RoundUp(max(2*float64(m.ContainerMB-m.HeapMB), float64(m.HeapMB)/4), 256)))
+}
+
+// noteLostExecutors says that the failures which the user saw were only what followed.
+func noteLostExecutors(c *cause.Cause, alike failures.Failures) {
+	following := lists.Filter(alike, func(f failures.Failure) bool { return f.LostExecutor != nil })
+	if len(following) > 0 {
+		c.Note("%s with FetchFailed only because executor %s had ended in this way.",
+			human.Plural(len(following), "attempt")+" failed", following[0].LostExecutor.ID)
+	}
+}
