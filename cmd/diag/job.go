@@ -35,11 +35,11 @@ func (a *app) jobCommand() *cobra.Command {
 Give the id of a job, application, DAG, vertex, task, attempt or Hive query, or
 a URL that holds one. An Oozie launcher is followed to the jobs that it started.
 
-These need no cluster: a client's output (Hadoop, Hive, beeline, Sqoop, Oozie,
-Airflow), the output of yarn logs, or a few pasted lines; a .jhist or Tez's
-history; a bundle; or a folder with any of them, the job's conf XML and its
-plan. Each may be packed by gzip, zip or tar. With - it is read from standard
-input.`,
+These need no cluster: a client's output (Hadoop, Hive, beeline, spark-submit,
+Sqoop, Oozie, Airflow), the output of yarn logs, or a few pasted lines; a
+.jhist, Tez's history or Spark's event log; a bundle; or a folder with any of
+them, the job's conf XML and its plan. Each may be packed by gzip, zip or tar.
+With - it is read from standard input.`,
 		Example: `  diag job application_1484200000000_4711 --explain
   diag job application_1484200000000_4712 --watch
   diag job job_1484200000000_4711 --save ticket-4711.diag

@@ -18,9 +18,9 @@ import (
 
 // jobFilter is the flags of `diag jobs`.
 type jobFilter struct {
-	user, queue, name, state, since, until string
-	slowest                                bool
-	limit                                  int
+	user, queue, name, state, engine, since, until string
+	slowest                                        bool
+	limit                                          int
 }
 
 var listedStates = []string{"SUCCEEDED", "FAILED", "KILLED", "RUNNING", "ACCEPTED"}
@@ -65,6 +65,7 @@ func (a *app) jobsCommand() *cobra.Command {
 	flags.StringVar(&filter.name, "name", "", "only jobs whose name holds this `TEXT`, in any case")
 	flags.StringVar(&filter.state, "state", "",
 		"only jobs in this `STATE`: "+strings.ToLower(strings.Join(listedStates, ", ")))
+	flags.StringVar(&filter.engine, "engine", "", "only jobs of this `ENGINE`: mapreduce, tez, spark or another type")
 	flags.StringVar(&filter.since, "since", "24h",
 		"only jobs that ran at or after this `TIME`: 90m, 7d, 2026-01-31 or '2026-01-31 14:00'")
 	flags.StringVar(&filter.until, "until", "", "only jobs submitted before this `TIME`")
@@ -117,6 +118,8 @@ func (f *jobFilter) matches(j *job.Job) bool {
 	case f.user != "" && j.User != f.user:
 		return false
 	case f.queue != "" && !inQueue:
+		return false
+	case f.engine != "" && !strings.EqualFold(j.Engine, f.engine):
 		return false
 	case f.state != "" && string(j.State) != f.state:
 		return false

@@ -30,6 +30,7 @@ func overview() board {
 		},
 		rows: [][]panel{
 			totalsRow(), timeLostRow(), trendsRow(), memoryRow(), failuresAndWaitsRow(), unfinishedJobsRow(),
+			enginesRow(),
 		},
 	}
 }
@@ -219,5 +220,23 @@ func unfinishedJobsRow() []panel {
 			queries:     seriesBy("rule", "sum by (rule) ("+peak(metric("diag_running_findings"))+")"),
 			jobsBy:      "rule",
 		},
+	}
+}
+
+func enginesRow() []panel {
+	byEngine := func(title, unit, name string) panel {
+		return panel{
+			kind:        ranking,
+			title:       title + " by engine",
+			description: "MapReduce, Tez, Spark, and all other types of application. Click for an engine's worst jobs.",
+			unit:        unit,
+			queries:     seriesBy("engine", topTen(total("engine", metric(name)))),
+			jobsBy:      "engine",
+		}
+	}
+	return []panel{
+		byEngine("Jobs", units.Short, "diag_engine_jobs_total"),
+		byEngine("Job time", units.Seconds, "diag_engine_job_seconds_total"),
+		byEngine("Time lost", units.Seconds, "diag_engine_lost_seconds_total"),
 	}
 }

@@ -26,7 +26,7 @@ const (
 )
 
 // Facets are what jobs can be filtered by, besides words and time.
-var Facets = []string{"cluster", "user", "queue", "state", "verdict", "rule", "host"}
+var Facets = []string{"cluster", "user", "queue", "state", "verdict", "rule", "host", "engine"}
 
 // Filter chooses jobs. Its zero value matches all.
 type Filter struct {
@@ -108,12 +108,15 @@ func withMagnitude(magnitude int, words []string) []string {
 func (f Filter) terms() []string {
 	var wanted []string
 	for name, value := range f.Facets {
-		if value != "" {
+		if value != "" && name != "engine" {
 			wanted = append(wanted, facet(name, value))
 		}
 	}
 	return append(wanted, words(f.Text)...)
 }
+
+// engine is matched in the table, since the jobs that earlier versions stored are not indexed under it.
+func (f Filter) engine() string { return strings.ToUpper(f.Facets["engine"]) }
 
 // isHadoopID reports whether the text can only be an id.
 func (f Filter) isHadoopID() bool {
@@ -126,7 +129,7 @@ func (f Filter) Matches(e Entry, d *analyzer.Diagnosis) bool {
 	if f.Text != "" && (slices.Contains(storedIDs(f.Text), e.ID) || job.IsPartOf(e.ID, f.Text)) {
 		return true
 	}
-	if f.isHadoopID() {
+	if f.isHadoopID() || cmp.Or(f.engine(), e.Engine) != e.Engine {
 		return false
 	}
 
@@ -159,7 +162,8 @@ func (s *Store) Search(ctx context.Context, f Filter, limit int) ([]Entry, error
 		return s.matching(ctx, f, wanted, "search.rowid DESC", limit)
 	}
 	from, before := f.keys()
-	return s.entries(ctx, "jobs WHERE key >= ? AND key < ? ORDER BY key DESC LIMIT ?", from, before, limit)
+	return s.entries(ctx, "jobs WHERE key >= ? AND key < ? AND ? IN ('', engine) ORDER BY key DESC LIMIT ?",
+		from, before, f.engine(), limit)
 }
 
 func (f Filter) keys() (from, before int64) {
@@ -185,7 +189,7 @@ func (s *Store) matching(ctx context.Context, f Filter, wanted []string, order s
 	from, before := f.keys()
 	return s.entries(ctx, `
 		search CROSS JOIN jobs ON key = search.rowid
-		WHERE search MATCH ? AND search.rowid >= ? AND search.rowid < ?
+		WHERE search MATCH ? AND search.rowid >= ? AND search.rowid < ? AND ? IN ('', engine)
 		ORDER BY `+order+` LIMIT ?`,
-		quoted, from, before, limit)
+		quoted, from, before, f.engine(), limit)
 }

@@ -2,6 +2,7 @@
 package metrics
 
 import (
+	"slices"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -11,6 +12,7 @@ import (
 	"diag/agent/internal/poll"
 	"diag/analyzer"
 	"diag/internal/store"
+	"diag/job"
 )
 
 // The most values of each label, over all clusters.
@@ -33,6 +35,7 @@ type Metrics struct {
 
 	jobs, jobSeconds, findings, lost, userLost, hostFindings, hostLost *prometheus.CounterVec
 	memoryUsed, memoryWasted, unreadable, taskErrors, sourceErrors     *prometheus.CounterVec
+	engineJobs, engineSeconds, engineLost                              *prometheus.CounterVec
 	queueWait, sourceSeconds                                           *prometheus.HistogramVec
 	taskSuccess                                                        *prometheus.GaugeVec
 }
@@ -60,6 +63,14 @@ func New(version string, clusters []string) *Metrics {
 
 	m.jobs = counter("jobs", "Jobs that ended and were diagnosed.", "queue", "state", "verdict")
 	m.jobSeconds = counter("job_seconds", "Time of diagnosed jobs, from submission to finish.", "queue")
+	m.engineJobs = counter("engine_jobs", "Jobs that ended and were diagnosed, by engine.", "engine", "state")
+	m.engineSeconds = counter("engine_job_seconds", "Time of diagnosed jobs, by engine.", "engine")
+	m.engineLost = counter(
+		"engine_lost_seconds",
+		"Job time lost to likely or confirmed causes, by engine.",
+		"engine",
+		"rule",
+	)
 	m.findings = counter("findings", "Findings in diagnosed jobs.", "queue", "rule", "kind", "confidence")
 	m.lost = counter("lost_seconds", "Job time lost to likely or confirmed causes.", "queue", "rule")
 	m.userLost = counter("user_lost_seconds", "Job time lost to likely or confirmed causes, by user.", "user")
@@ -107,7 +118,13 @@ func seconds(ms int64) float64 { return float64(max(ms, 0)) / 1000 }
 // Diagnosed counts a job.
 func (m *Metrics) Diagnosed(cluster string, d analyzer.Diagnosis) {
 	j, queue := d.Job, m.queues.label(d.Job.Queue)
+	engine := j.Engine
+	if !slices.Contains([]string{job.MapReduce, job.Tez, job.Spark}, engine) { // a user can submit any type
+		engine = "other"
+	}
+	m.engineJobs.WithLabelValues(cluster, engine, m.states.label(string(j.State))).Inc()
 	if j.SubmitMS != nil && j.FinishMS != nil {
+		m.engineSeconds.WithLabelValues(cluster, engine).Add(seconds(*j.FinishMS - *j.SubmitMS))
 		m.jobSeconds.WithLabelValues(cluster, queue).Add(seconds(*j.FinishMS - *j.SubmitMS))
 	}
 	if j.Time.QueueMS != nil {
@@ -126,6 +143,7 @@ func (m *Metrics) Diagnosed(cluster string, d analyzer.Diagnosis) {
 		lost := seconds(store.LostMS(f))
 		if lost > 0 {
 			m.lost.WithLabelValues(cluster, queue, f.Rule).Add(lost)
+			m.engineLost.WithLabelValues(cluster, engine, f.Rule).Add(lost)
 			m.userLost.WithLabelValues(cluster, m.users.label(j.User)).Add(lost)
 		}
 		if f.WastedGBHours != nil {

@@ -97,7 +97,8 @@ func (c *Cluster) reasonToWait(j *job.Job) error {
 	}
 
 	for _, source := range j.Sources {
-		if source.Name == job.SourceTezHistory && source.Status != job.SourceRead {
+		isHistory := source.Name == job.SourceTezHistory || source.Name == job.SourceEventLog
+		if isHistory && source.Status != job.SourceRead {
 			return errors.New(source.Detail)
 		}
 	}

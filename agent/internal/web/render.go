@@ -48,6 +48,7 @@ var templates = sync.OnceValue(func() *template.Template {
 		"clip":     human.Clip,
 		"percent":  func(part, whole int) string { return human.Percent(float64(part) / float64(max(whole, 1))) },
 		"rules":    analyzer.Rules,
+		"engines":  func() []string { return []string{job.MapReduce, job.Tez, job.Spark} },
 		"states": func() []job.State {
 			return []job.State{job.Running, job.Accepted, job.Succeeded, job.Failed, job.Killed}
 		},
