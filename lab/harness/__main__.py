@@ -12,7 +12,7 @@ from .cluster import STACK, LabError, require_up
 from .failures import CASES, attempt, record
 from .failures.case import Case
 from .scenarios import SCENARIOS
-from .scorecard import advice, draws, programs, results, score, tally, tez_queries
+from .scorecard import advice, draws, programs, results, score, spark_jobs, tally, tez_queries
 from .trim import trimmed
 
 
@@ -170,6 +170,7 @@ def _parser() -> argparse.ArgumentParser:
     for flag, draw, what in (
         ("--programs", programs.trials, "TeraSort, Streaming and Hive, in mode tools"),
         ("--tez", tez_queries.trials, "Hive on Tez, in mode tez"),
+        ("--spark", spark_jobs.trials, "Spark, in mode spark"),
     ):
         scorer.add_argument(flag, dest="draw", action="store_const", const=draw, help="draw " + what)
     scorer.add_argument("out", type=Path, metavar="OUT")

@@ -3,13 +3,13 @@
 import json
 import re
 import socket
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import Any
 from urllib.parse import urlsplit
 
-from . import hdfs, jobs, tez
+from . import hdfs, jobs, spark, tez
 from .catalog import Run
-from .cluster import HISTORY_SERVER, RESOURCE_MANAGER, ROOT, WORKERS, request, wait_for
+from .cluster import HISTORY_SERVER, LAB_SCRIPT, RESOURCE_MANAGER, ROOT, WORKERS, request, wait_for
 from .recording import CONF, CONSOLE, EXPLAIN, HISTORY, LOGS, SAR, Recording, Replies
 
 # Tez writes JSON with its slashes escaped.
@@ -25,6 +25,8 @@ def collect(run: Run) -> Recording:
         files[CONSOLE] = run.console.encode()
     if run.job.startswith("dag_"):
         files |= tez.recorded_files(run.job, without_lab_root)
+    if jobs.application(run.job)["applicationType"] == "SPARK":
+        files |= spark.recorded_files(run.job)
     if run.sar:
         # The workers share one kernel, so each gets the same text under its own name.
         for host in WORKERS:
@@ -111,4 +113,7 @@ def without_lab_root(data: bytes) -> bytes:
     """The stand-in has the same length, because binary history and `yarn logs` both store lengths."""
     root = bytes(ROOT)
     stand_in = b"/srv/diag-lab".ljust(len(root), b"_")[: len(root)]
-    return _ESCAPED_ROOT.sub(lambda found: stand_in.rjust(len(found[0]), b"/"), data.replace(root, stand_in))
+    data = _ESCAPED_ROOT.sub(lambda found: stand_in.rjust(len(found[0]), b"/"), data.replace(root, stand_in))
+    for folder in map(bytes, (LAB_SCRIPT.parent, Path.home())):  # Spark names its jars and the script
+        data = data.replace(folder + b"/", b"/opt/reports".ljust(len(folder), b"_")[: len(folder)] + b"/")
+    return data

@@ -55,21 +55,24 @@ class Query:
         return Run(min(started).replace("application_", "dag_") + "_1", console=done.stdout, slow_host=self.slow_host)
 
     def _setup(self) -> list[str]:
-        visits = [_visits(rows, self.seed + index, self.hot_share) for index, rows in enumerate(self.files)]
-        accounts = "".join(f"{number}\tregion {number % 97}\n" for number in range(self.accounts)).encode()
+        visits = [visit_rows(rows, self.seed + index, self.hot_share) for index, rows in enumerate(self.files)]
         return [
             f"ADD JAR {STACK_DIR}/workload.jar",
             "DROP TABLE IF EXISTS result",
             *_table("visits", "note", write_table("visits", visits, self.gzipped), self.input_format),
-            *_table("accounts", "region", write_table("accounts", [accounts]), _TEXT),
+            *_table("accounts", "region", write_table("accounts", [account_rows(self.accounts)]), _TEXT),
             *(f"SET {key}={value}" for key, value in self.settings.items()),
         ]
 
 
-def _visits(count: int, seed: int, hot_share: float) -> bytes:
+def visit_rows(count: int, seed: int, hot_share: float) -> bytes:
     rng = Random(seed)
     keys = (7 if rng.random() < hot_share else rng.randrange(ACCOUNTS) for _ in range(count))
     return "".join(f"{key}\t{rng.getrandbits(160):040x}\n" for key in keys).encode()
+
+
+def account_rows(count: int) -> bytes:
+    return "".join(f"{number}\tregion {number % 97}\n" for number in range(count)).encode()
 
 
 def _table(name: str, column: str, folder: str, input_format: str) -> list[str]:

@@ -39,12 +39,16 @@ _RELEVANT_KEY = re.compile(
     re.VERBOSE,
 )
 _PROPERTY = re.compile(r"<property><name>(.*?)</name>.*?</property>\n", re.DOTALL)
+_EVENT_LOG = re.compile(r"application_[\d_]+")
+_BULKY_ENVIRONMENT = re.compile(rb'("(?:Classpath Entries|System Properties|Hadoop Properties)":)\{".*?"\}(?=,"|\}\n)')
 
 
 def trimmed(recording: Recording) -> Recording:
     files = dict(recording.files)
     if LOGS in files:
         files[LOGS] = trimmed_logs(files[LOGS])
+    for name in filter(_EVENT_LOG.fullmatch, files):
+        files[name] = _BULKY_ENVIRONMENT.sub(rb"\1{}", files[name])
     if CONF in files:
         files[CONF] = _trimmed_conf_xml(files[CONF].decode()).encode()
     replies = {

@@ -7,6 +7,7 @@ from ..cluster import LabError
 from .recipe import Recipe
 
 _HIVE_SETTING = re.compile(r"SET\s+([\w.-]+)=(.*);", re.IGNORECASE)
+_SPARK_SETTING = re.compile(r"--conf '?([\w.-]+)=(.*?)'?")
 _FLAG = re.compile(r"-D([\w.-]+)=(.*)")
 _FLAG_STARTS = ("-D", "'-D", '"-D')
 
@@ -28,7 +29,7 @@ def settings(advice: str) -> dict[str, str]:
 
 
 def _settings_of_line(line: str) -> dict[str, str]:
-    if statement := _HIVE_SETTING.fullmatch(line):
+    if statement := _HIVE_SETTING.fullmatch(line) or _SPARK_SETTING.fullmatch(line):
         return {statement[1]: statement[2]}
     if not line.startswith(_FLAG_STARTS):
         return {}

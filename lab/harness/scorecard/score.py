@@ -14,10 +14,13 @@ from ..cluster import JOB_USER, STACK, STACK_DIR, LabError
 from .results import Finding, Result
 from .trial import Job, Trial
 
-# HDFS shuts this user out of the history files, as it does most users.
-_REST_USER = "analyst"
-# These leave a DAG only its ApplicationMaster's log.
-_ONLY_LOGS = ("--tez-history=none", "--hive-hook-dir=none")
+# By the kind of id, the user and the flags that leave a job without its files in HDFS. MapReduce then has REST, as for
+# most users; a DAG has its ApplicationMaster's log; and Spark has its history server.
+_WITHOUT_HISTORY_FILES: dict[str, tuple[str, tuple[str, ...]]] = {
+    "job": ("analyst", ()),
+    "dag": (JOB_USER, ("--tez-history=none", "--hive-hook-dir=none")),
+    "application": (JOB_USER, ("--spark-event-dir=none",)),
+}
 
 
 def _finished(job: Job) -> Run:
@@ -61,7 +64,7 @@ def score(diag: Path, name: str, trial: Trial[Any], out: Path) -> Result:
     print(f"lab: {name} {' and '.join(trial.causes)}", file=sys.stderr)
     run = _finished(trial.job)
     diagnosis = _diagnose(diag, run, JOB_USER, f"--save={out / name}.diag")
-    user, flags = (JOB_USER, _ONLY_LOGS) if run.job.startswith("dag_") else (_REST_USER, ())
+    user, flags = _WITHOUT_HISTORY_FILES[run.job.partition("_")[0]]
     over_rest = _diagnose(diag, run, user, *flags, f"--save={out / name}-rest.diag")
     findings = _findings(diagnosis, trial)
     for plant, cause in trial.causes.items():

@@ -1,0 +1,71 @@
+"""Spark, in the mode spark."""
+
+from random import Random
+
+from ..catalog import Knobs, Labels, Run, scenario
+from ..scorecard import spark_jobs
+
+
+@scenario("a join and a GROUP BY on even input", Labels(never="map-skew reduce-skew slow-host costly-records"))
+def spark_healthy(knobs: Knobs) -> Run:
+    return spark_jobs.healthy(Random(knobs.seed), 0).run()
+
+
+@scenario("one join key has most of the rows", Labels("reduce-skew", never="slow-host"))
+def spark_hot_key(knobs: Knobs) -> Run:
+    return spark_jobs.hot_key(Random(knobs.seed))[0].run()
+
+
+@scenario("one large gzip file beside small plain ones", Labels("non-splittable-input", never="slow-host"))
+def spark_gzip_file(knobs: Knobs) -> Run:
+    return spark_jobs.gzip_file(Random(knobs.seed))[0].run()
+
+
+@scenario("a split size that makes thousands of tiny tasks", Labels("small-tasks", never="slow-host"))
+def spark_tiny_splits(knobs: Knobs) -> Run:
+    return spark_jobs.tiny_splits(Random(knobs.seed))[0].run()
+
+
+@scenario("thousands of partitions for a few megabytes", Labels("too-many-reducers", never="slow-host"))
+def spark_many_partitions(knobs: Knobs) -> Run:
+    return spark_jobs.many_partitions(Random(knobs.seed))[0].run()
+
+
+@scenario("one partition for a costly join", Labels("too-few-reducers", never="slow-host"))
+def spark_one_partition(knobs: Knobs) -> Run:
+    return spark_jobs.one_partition(Random(knobs.seed))[0].run()
+
+
+@scenario("the driver sleeps between two queries", Labels("driver-time", never="slow-host container-wait"))
+def spark_busy_driver(knobs: Knobs) -> Run:
+    return spark_jobs.busy_driver(Random(knobs.seed))[0].run()
+
+
+@scenario("a Python UDF raises ValueError on a few rows", Labels("task-exception", never="slow-host master-failure"))
+def spark_python_exception(knobs: Knobs) -> Run:
+    return spark_jobs.python_exception(Random(knobs.seed))[0].run()
+
+
+@scenario("collect_list gathers more than the heap holds", Labels("out-of-memory", never="slow-host node-lost"))
+def spark_full_heap(knobs: Knobs) -> Run:
+    return spark_jobs.full_heap(Random(knobs.seed))[0].run()
+
+
+@scenario("three queries compute the same costly view", Labels("recomputation", never="slow-host"))
+def spark_no_cache(knobs: Knobs) -> Run:
+    return spark_jobs.no_cache(Random(knobs.seed))[0].run()
+
+
+@scenario("a join on an OR of two equalities", Labels("cross-join", never="slow-host"))
+def spark_cross_join(knobs: Knobs) -> Run:
+    return spark_jobs.cross_join(Random(knobs.seed))[0].run()
+
+
+@scenario("a costly Python UDF", Labels("slow-operator", never="slow-host task-stall"))
+def spark_python_udf(knobs: Knobs) -> Run:
+    return spark_jobs.python_udf(Random(knobs.seed))[0].run()
+
+
+@scenario("one worker's executor runs an eighth of the time", Labels("slow-host", never="map-skew costly-records"))
+def spark_slow_host(knobs: Knobs) -> Run:
+    return spark_jobs.slow_host(Random(knobs.seed))[0].run()

@@ -1,0 +1,37 @@
+"""Runs each statement that it is given on the views visits (account, note) and accounts (account, region).
+
+A statement "sleep N" keeps the driver busy for that many seconds.
+"""
+
+import sys
+import time
+
+from pyspark.sql import SparkSession
+
+
+def price(note: str) -> float:
+    return float("12.50 EUR" if note.startswith("000") else "12.50")
+
+
+def score(note: str, rounds: int) -> int:
+    return sum(ord(letter) * step for step in range(rounds) for letter in note) % 97
+
+
+def main() -> None:
+    spark = SparkSession.builder.appName("daily report").getOrCreate()
+    for view, column in (("visits", "note"), ("accounts", "region")):
+        rows = spark.read.csv(f"/data/{view}", sep="\t", schema=f"account int, {column} string")
+        rows.createOrReplaceTempView(view)
+    spark.udf.register("price", price, "double")
+    spark.udf.register("score", score, "int")
+
+    for statement in sys.argv[1:]:
+        if statement.startswith("sleep "):
+            time.sleep(float(statement.removeprefix("sleep ")))
+        else:
+            print(len(spark.sql(statement).collect()), "rows")
+    spark.stop()
+
+
+if __name__ == "__main__":
+    main()
