@@ -36,6 +36,9 @@ func checkIdleExecutors(p *rule.Pass) cause.Outcome {
 	if driver == nil || p.Job.State != job.Succeeded && !p.Job.Live() || driver.ExecutorMS == 0 {
 		return cause.Outcome{}
 	}
+	if slices.ContainsFunc(p.Job.Jobs, (*job.Job).Live) { // the log does not have its tasks yet
+		return cause.Outcome{}
+	}
 
 	busy := min(float64(driver.TaskMS)/float64(driver.ExecutorMS*int64(p.ExecutorSlots())), 1)
 	outcome := cause.RuledOut("tasks used %s of the executors' cores", human.Percent(busy))
