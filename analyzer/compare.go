@@ -1,6 +1,8 @@
 package analyzer
 
 import (
+	"slices"
+
 	"diag/analyzer/internal/rule"
 	"diag/analyzer/internal/runs"
 	"diag/job"
@@ -15,6 +17,10 @@ type Comparison struct {
 	Figures []Figure `json:"figures"`
 	// Changes are how B differs from A.
 	Changes []Change `json:"changes"`
+	// SQLDiff has the lines in which the queries differ, after - or +, among a few that they share.
+	SQLDiff []string `json:"sql_diff,omitempty"`
+	// Gone are A's causes of slowness that B does not have.
+	Gone []Finding `json:"gone,omitempty"`
 }
 
 // Figure is one quantity of both runs.
@@ -28,7 +34,7 @@ type Figure struct {
 
 // Change is a way in which a run differs from earlier ones.
 type Change struct {
-	// What is input, work, settings, hosts or queue.
+	// What is state, query, script, input, work, settings, hosts or queue.
 	What    string `json:"what"`
 	Summary string `json:"summary"`
 }
@@ -61,7 +67,23 @@ func (o Options) Compare(a, b *job.Job) Comparison {
 	for _, f := range runFigures {
 		c.Figures = append(c.Figures, Figure{f.name, f.unit, positive(f.of(before)), positive(f.of(after))})
 	}
+	c.SQLDiff = runs.SQLDiff(a, b)
+	for _, f := range c.A.Findings {
+		remains := slices.ContainsFunc(c.B.Findings, func(other Finding) bool { return other.Rule == f.Rule })
+		ruledOut := slices.ContainsFunc(c.B.RuledOut, func(r RuledOut) bool { return r.Rule == f.Rule })
+		if f.Kind == Slowness && f.Confidence != Possible && !remains && ruledOut && b.State == job.Succeeded {
+			c.Gone = append(c.Gone, f)
+		}
+	}
+
+	changes := runs.CodeChanges(a, b)
 	for _, change := range runs.Changes([]job.Run{before}, after) {
+		// Other code, or a run that broke off, uses a core differently.
+		if change.Factor != runs.Hosts || len(after.SlowHosts) > 0 || len(runs.CodeChanges(a, b)) == 0 {
+			changes = append(changes, change)
+		}
+	}
+	for _, change := range changes {
 		c.Changes = append(c.Changes, Change{What: string(change.Factor), Summary: change.Summary})
 	}
 	return c

@@ -7,6 +7,7 @@ import (
 	"diag/analyzer/internal/cause"
 	"diag/analyzer/internal/lists"
 	"diag/analyzer/internal/rule"
+	"diag/analyzer/internal/rules/scheduling"
 	"diag/analyzer/internal/stats"
 	"diag/analyzer/internal/taskstats"
 	"diag/job"
@@ -97,4 +98,22 @@ func Busiest(j *job.Job, limit int) (places []job.Place) {
 		return t.Running() && t.MS > 0 && reported && t.Attempt.Container != ""
 	})
 	return lists.Map(lists.First(busy, max(limit, 0)), placeOf)
+}
+
+// HeldUpBy returns the first established cause that holds up a job now, or the zero Finding. A wait that is over does
+// not.
+func (d *Diagnosis) HeldUpBy() Finding {
+	if d.Running == nil || d.Job == nil {
+		return Finding{}
+	}
+
+	tasksWait := slices.ContainsFunc(d.Running.Stages, func(s StageProgress) bool { return s.Pending > 0 })
+	for _, f := range d.Findings {
+		isOver := f.Rule == scheduling.QueueWait.ID && d.Job.State == job.Running ||
+			f.Rule == scheduling.ContainerWait.ID && len(d.Running.Stages) > 0 && !tasksWait
+		if f.Confidence != Possible && f.Kind != Waste && !isOver {
+			return f
+		}
+	}
+	return Finding{}
 }

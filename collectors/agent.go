@@ -2,8 +2,12 @@ package collectors
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
+	"net/url"
+	"strings"
 	"time"
 
 	"diag/collectors/internal/transport"
@@ -53,4 +57,25 @@ func (c *Client) Stored(ctx context.Context, id string) (*job.Job, error) {
 	}
 	j.Note(job.SourceAgent, job.SourceRead, c.agent.Address())
 	return j, nil
+}
+
+// Causes returns, by id, the first cause or else the verdict of the last 500 jobs that the cluster's agent has of a
+// user, or of all. It is empty if no agent answers.
+func (c *Client) Causes(ctx context.Context, user string) map[string]string {
+	ctx, cancel := context.WithTimeout(transport.Once(ctx), agentTime)
+	defer cancel()
+
+	var list struct {
+		Running, Jobs []struct{ ID, Cause, Verdict string }
+	}
+	body, err := c.agent.Page(ctx, "/api/v1/jobs", url.Values{"limit": {"500"}, "user": {user}}, 16<<20)
+	if err != nil || json.Unmarshal(body, &list) != nil {
+		return nil
+	}
+
+	causes := map[string]string{}
+	for _, j := range append(list.Running, list.Jobs...) {
+		causes[j.ID] = cmp.Or(j.Cause, strings.Replace(j.Verdict, "findings", "only possible", 1))
+	}
+	return causes
 }

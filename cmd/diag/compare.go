@@ -11,8 +11,9 @@ func (a *app) compareCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "compare <earlier> <later>",
 		Short: "Show two runs side by side, and what changed",
-		Long: `Show two runs side by side, and what changed: input, work, settings, hosts
-or queue. Each is an id, a URL, a .jhist, a bundle or a folder of evidence.`,
+		Long: `Show whether the later run was faster, and what changed: the SQL, a script,
+settings, input, work, hosts or queue.
+Each is an id, a URL, a .jhist, a bundle or a folder of evidence.`,
 		Example: "  diag compare job_1484200000000_4650 job_1484200000000_4711",
 		Args:    cobra.ExactArgs(2),
 		RunE: func(command *cobra.Command, args []string) error {

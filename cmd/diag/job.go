@@ -28,12 +28,13 @@ type jobFlags struct {
 func (a *app) jobCommand() *cobra.Command {
 	var flags jobFlags
 	command := &cobra.Command{
-		Use:   "job <id | URL | file | folder | ->",
+		Use:   "job <id | last | URL | file | folder | ->",
 		Short: "Explain why a job was slow, failed or wrong",
 		Long: `Explain why a job was slow, failed or wrong, or what holds up a running one.
 
 Give the id of a job, application, DAG, vertex, task, attempt or Hive query, or
-a URL that holds one. An Oozie launcher is followed to the jobs that it started.
+a URL that holds one, or "last" for your latest job. An Oozie launcher is
+followed to the jobs that it started.
 
 These need no cluster: a client's output (Hadoop, Hive, beeline, spark-submit,
 Sqoop, Oozie, Airflow), the output of yarn logs, or a few pasted lines; a
@@ -136,6 +137,13 @@ func needsOne(what string) cobra.PositionalArgs {
 
 // evidence returns the jobs that the targets hold or name. Live says that they came from the cluster.
 func (a *app) evidence(ctx context.Context, targets ...string) (jobs []*job.Job, live bool, err error) {
+	if len(targets) == 1 && targets[0] == "last" && !exists(targets[0]) {
+		id, err := a.lastJob(ctx)
+		if err != nil {
+			return nil, false, err
+		}
+		targets = []string{id}
+	}
 	if _, isQuery := job.QueryStart(targets[0], time.UTC); isQuery && len(targets) == 1 && !exists(targets[0]) {
 		jobs, err = a.queryJobs(ctx, targets[0])
 		return jobs, true, err

@@ -2,7 +2,10 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"fmt"
+	"maps"
+	"os/user"
 	"slices"
 	"strconv"
 	"strings"
@@ -50,6 +53,10 @@ func (a *app) jobsCommand() *cobra.Command {
 			}
 			list := filter.list(jobs, since, until, now)
 			list.Sources = reported(sources)
+			list.Causes = client.Causes(command.Context(), filter.user)
+			maps.DeleteFunc(list.Causes, func(id, _ string) bool {
+				return !slices.ContainsFunc(list.Jobs, func(j report.ListedJob) bool { return j.ID == id })
+			})
 			a.warnOf(list.Sources, job.SourceMissing)
 			if list.Matched == 0 {
 				a.say("no job since %s matches; try an earlier --since", since.Format(time.DateTime))
@@ -72,6 +79,34 @@ func (a *app) jobsCommand() *cobra.Command {
 	flags.BoolVar(&filter.slowest, "slowest", false, "put the slowest first, not the newest")
 	flags.IntVar(&filter.limit, "limit", 20, "list at most `N` jobs; 0 lists all")
 	return command
+}
+
+// lastJob returns the id of the job that this user submitted last.
+func (a *app) lastJob(ctx context.Context) (string, error) {
+	client, done, err := a.client()
+	if err != nil {
+		return "", err
+	}
+	defer done()
+
+	filter := jobFilter{user: a.user, limit: 1}
+	if account, err := user.Current(); filter.user == "" && err == nil {
+		filter.user = account.Username
+	}
+
+	// A week's list is large, so shorter ones come first.
+	now := time.Now()
+	for _, age := range []time.Duration{time.Hour, 24 * time.Hour, 7 * 24 * time.Hour} {
+		jobs, _, err := client.Recent(ctx, now.Add(-age))
+		if err != nil {
+			return "", err
+		}
+		if found := filter.list(jobs, now.Add(-age), time.Time{}, now).Jobs; len(found) > 0 {
+			return found[0].ID, nil
+		}
+	}
+	return "", fmt.Errorf("%s has run no job in the last 7 days; if Hadoop knows you by another name, give --hadoop-user",
+		filter.user)
 }
 
 func (f *jobFilter) validate(now time.Time) (since, until time.Time, err error) {

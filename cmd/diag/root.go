@@ -4,6 +4,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"sync/atomic"
 
@@ -24,6 +25,8 @@ type app struct {
 	stdout, stderr io.Writer
 	flags          *pflag.FlagSet
 	report         report.Writer
+	// user is the name given to Hadoop, once there is a client.
+	user string
 	// started is set once the command line has been accepted.
 	started bool
 	// daemon is set by a command for which a signal is the usual way to end.
@@ -33,7 +36,7 @@ type app struct {
 func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "diag",
-		Short: "Explain why a MapReduce or Hive job was slow, failed or wrong",
+		Short: "Explain why a MapReduce, Hive or Spark job was slow, failed or wrong",
 		Example: `  diag demo                        see a report, with no cluster
   diag check                       see what this machine can reach
   diag jobs --slowest              find a job
@@ -47,6 +50,7 @@ func (a *app) rootCommand() *cobra.Command {
 
 	a.flags = root.PersistentFlags()
 	a.flags.String("format", "", "write the result as text, json, markdown or html (default text)")
+	a.flags.BoolP("verbose", "v", false, "give the whole of a job's report, and not only its answer")
 	a.flags.String("config", "", "the config `FILE` (default ~/.config/diag/config.yaml, then /etc/diag/config.yaml)")
 	a.flags.String("cluster", "", "the `NAME` of a cluster in the config file (default the first)")
 	for _, setting := range config.Settings {
@@ -88,6 +92,12 @@ func (a *app) start() error {
 		return usageError("%q is not a format; the formats are %v", a.report.Format, report.Formats)
 	}
 	a.report.Color = isTerminal(a.stdout) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+
+	verbose, _ := strconv.ParseBool(a.given("verbose")) // anything else is no
+	a.report.Brief = !verbose
+	if file, ok := a.stdout.(*os.File); ok {
+		a.report.Width, _, _ = term.GetSize(int(file.Fd())) // 0 for no terminal
+	}
 	return nil
 }
 
@@ -114,6 +124,9 @@ func (a *app) client() (client *collectors.Client, done func(), err error) {
 	if err != nil {
 		return nil, nil, exitError{exitUsage, err}
 	}
+
+	a.report.Services = report.Services{ResourceManager: cluster.ResourceManager, HistoryServer: cluster.HistoryServer}
+	a.user = cluster.User
 
 	bar := newProgress(a.stderr)
 	cluster.Progress = bar.update

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -17,6 +18,7 @@ const minUnexplainedMS = 5000
 func (w Writer) Job(d analyzer.Diagnosis, j *job.Job) error {
 	if w.Format == HTML && j != nil {
 		w.pictures = picture.Draw(d, j)
+		w.tasks = w.Services.namedTasks(d, j)
 		d.Operators = nil // their picture replaces their table
 	}
 	return w.Diagnosis(d)
@@ -24,7 +26,19 @@ func (w Writer) Job(d analyzer.Diagnosis, j *job.Job) error {
 
 // Diagnosis writes a diagnosis. The causes and their fixes come first, and the supporting figures after them.
 func (w Writer) Diagnosis(d analyzer.Diagnosis) error {
+	if w.Format == HTML && w.pictures == nil {
+		w.pictures = picture.Draw(analyzer.Diagnosis{Timeline: d.Timeline}, nil)
+	}
+	if w.Format == HTML {
+		w.yarnPages = w.Services.pagesOf(d.Job)
+	}
+
 	return w.write(d, func(p page) {
+		if w.Brief && w.IsText() && !isPlanOnly(d) {
+			layOutBrief(p, d)
+			return
+		}
+
 		layOutTitle(p, d)
 		for i, f := range d.Findings {
 			layOutFinding(p, i+1, f)
@@ -32,15 +46,18 @@ func (w Writer) Diagnosis(d analyzer.Diagnosis) error {
 		layOutVerdict(p, d)
 		layOutUnexplained(p, d)
 
+		if d.Query != nil {
+			layOutSQL(p, d)
+		}
 		if d.Running != nil {
 			layOutStragglers(p, d.Running.Stragglers)
 		}
 		if d.Timeline != nil {
-			layOutTimeline(p, d.Timeline)
+			layOutTimeline(p, d.Timeline, w.Format != HTML)
 		}
 		layOutExecutors(p, d.Executors)
-		layOutNotChecked(p, d.NotChecked)
-		layOutRuledOut(p, d, w.IsText())
+		layOutFolded(p, "Not checked", notCheckedRows(d.NotChecked))
+		layOutRuledOut(p, d)
 
 		if d.Job != nil {
 			layOutStages(p, d.Job.Stages)
@@ -64,8 +81,8 @@ func layOutTitle(p page, d analyzer.Diagnosis) {
 		layOutPlanTitle(p, d.Plan)
 	}
 
-	if d.Query != nil {
-		layOutQuery(p, d.Query)
+	if q := d.Query; q != nil {
+		p.paragraph("Hive", join(cmp.Or(q.Version, "version unknown"), q.Stage, human.Labelled("database ", q.Database)))
 	}
 }
 
@@ -97,6 +114,8 @@ func layOutVerdict(p page, d analyzer.Diagnosis) {
 		p.title("Only waste was found, and no cause of delay.", neutral)
 	case d.Verdict == analyzer.Incomplete && d.Running != nil:
 		p.title("No cause found so far.", doubtful)
+	case d.Verdict == analyzer.Incomplete && d.Job != nil && d.Job.KilledBy != "":
+		p.title("The job ended because it was killed. No fault was found up to then.", doubtful)
 	case d.Verdict == analyzer.Incomplete:
 		p.title("No cause found. The diagnosis is partial, so the job may still have a problem.", doubtful)
 	}

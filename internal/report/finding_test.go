@@ -20,10 +20,12 @@ func TestEachParagraphOfAFixHasItsOwnLinesToPaste(t *testing.T) {
 		report.Markdown: "**Fix:** Set these:\n\n```\nSET a=1;\nSET b=2;\n```\n\n" +
 			"**Note:** They cost memory.\n\n" +
 			"**Note:** An administrator can also run:\n\n```\n" + command + "\n```\n",
-		report.HTML: "<p><strong>Fix:</strong> Set these:</p>\n<pre class=\"code\">SET a=1;\nSET b=2;</pre>\n" +
+		report.HTML: "<p><strong>Fix:</strong> Set these:</p>\n" +
+			"<div class=\"paste\"><pre class=\"code\">SET a=1;\nSET b=2;</pre>" +
+			"<button type=\"button\">Copy</button></div>\n" +
 			"<p><strong>Note:</strong> They cost memory.</p>\n" +
 			"<p><strong>Note:</strong> An administrator can also run:</p>\n" +
-			`<pre class="code">` + strings.ReplaceAll(command, "'", "&#39;") + "</pre>",
+			`<div class="paste"><pre class="code">` + strings.ReplaceAll(command, "'", "&#39;") + "</pre>",
 	} {
 		wantInOrder(t, written(t, report.Writer{Format: format}, d), want)
 	}

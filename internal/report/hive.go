@@ -1,26 +1,50 @@
 package report
 
 import (
-	"cmp"
+	"regexp"
+	"slices"
 	"strings"
 
 	"diag/analyzer"
 	"diag/internal/human"
 )
 
-const (
-	// maxSQL is how many characters of a query are shown, about four lines. The JSON has all of it.
-	maxSQL = 290
-	// suspectMark starts the lines of suspect operators in analyzer.PlanSummary.Tree.
-	suspectMark = ">>"
-)
+// suspectMark starts the lines of suspect operators in analyzer.PlanSummary.Tree.
+const suspectMark = ">>"
 
-func layOutQuery(p page, q *analyzer.QuerySummary) {
-	p.paragraph("Hive", join(cmp.Or(q.Version, "version unknown"), q.Stage, human.Labelled("database ", q.Database)))
-	if q.SQL != "" {
-		p.paragraph("Query", human.Clip(q.SQL, maxSQL))
+// layOutSQL writes the whole query, and marks the columns that findings name or, if they name none, the tables.
+func layOutSQL(p page, d analyzer.Diagnosis) {
+	if d.Query.SQL == "" {
+		return
 	}
+
+	var columns, tables []string
+	for _, f := range d.Findings {
+		columns, tables = append(columns, f.Subject.Columns...), append(tables, f.Subject.Tables...)
+	}
+	if len(columns) == 0 {
+		columns = tables
+	}
+
+	var blamed []string
+	for _, name := range columns {
+		name, _, _ = strings.Cut(name, " ") // its type follows
+		if name = name[strings.LastIndex(name, ".")+1:]; name != "" {
+			blamed = append(blamed, strings.ToLower(name))
+		}
+	}
+
+	var parts []drawnLine
+	for _, text := range sqlPart.FindAllString(strings.ReplaceAll(d.Query.SQL, "\r", ""), -1) {
+		isBlamed := slices.Contains(blamed, strings.ToLower(text[strings.LastIndex(text, ".")+1:]))
+		parts = append(parts, drawnLine{text, isBlamed})
+	}
+	p.heading("Query")
+	p.source(parts)
 }
+
+// sqlPart is a name with its qualifiers, or the text between two names.
+var sqlPart = regexp.MustCompile(`[\w.]+|[^\w.]+`)
 
 func layOutPlanTitle(p page, plan *analyzer.PlanSummary) {
 	counts := join(

@@ -23,6 +23,11 @@ var (
 	picturesCSS string
 )
 
+// script copies a block, also over plain HTTP where there is no clipboard API, and unfolds all for printing.
+const script = `onclick = e => { if (e.target.matches(".paste button")) {
+getSelection().selectAllChildren(e.target.previousSibling); document.execCommand("copy") } };
+onbeforeprint = () => document.querySelectorAll("details").forEach(d => d.open = true)`
+
 var htmlTemplates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
 		"words":    strings.Fields,
@@ -48,8 +53,9 @@ const (
 type htmlSection struct {
 	Kind sectionKind
 	// Level is a CSS class.
-	Level string
-	Text  string
+	Level  string
+	Text   string
+	Folded bool
 	// Number and Tags are an entry's.
 	Number int
 	Tags   []string
@@ -58,13 +64,13 @@ type htmlSection struct {
 
 // htmlBlock is a part of a section. Only the fields of one kind of block are set.
 type htmlBlock struct {
-	Label, Text string
-	Bullets     []string
-	Code        string
-	Drawing     []drawnLine
-	Definitions []definition
-	Header      []string
-	Rows        [][]string
+	Label, Text     string
+	Bullets         []string
+	Code            string
+	Drawing, Source []drawnLine
+	Definitions     []definition
+	Header          []string
+	Rows            [][]string
 }
 
 var levelClasses = map[level]string{neutral: "neutral", good: "good", doubtful: "doubtful", bad: "bad"}
@@ -75,7 +81,7 @@ type Link struct{ Text, URL string }
 // Style is the CSS that other pages share with a report.
 func Style() string { return pageCSS }
 
-// StyleHash is the hash by which a Content-Security-Policy allows an inline style sheet.
+// StyleHash is the hash by which a Content-Security-Policy allows an inline style sheet or script.
 func StyleHash(css string) string {
 	hash := sha256.Sum256([]byte(css))
 	return base64.StdEncoding.EncodeToString(hash[:])
@@ -98,13 +104,16 @@ func (w Writer) writeHTML(layout func(page)) error {
 
 	var text strings.Builder
 	err := htmlTemplates().ExecuteTemplate(&text, "page", map[string]any{
-		"Title":     title,
-		"Style":     template.CSS(style),
-		"StyleHash": StyleHash(style),
-		"Links":     w.Links,
-		"Verdict":   p.sections[:firstHeading],
-		"Pictures":  w.pictures,
-		"Rest":      p.sections[firstHeading:],
+		"Title":      title,
+		"Style":      template.CSS(style),
+		"StyleHash":  StyleHash(style),
+		"Script":     template.JS(script),
+		"ScriptHash": StyleHash(script),
+		"Links":      slices.Concat(w.Links, w.yarnPages),
+		"Tasks":      w.tasks,
+		"Verdict":    p.sections[:firstHeading],
+		"Pictures":   w.pictures,
+		"Rest":       p.sections[firstHeading:],
 	})
 	if err != nil {
 		return err
@@ -125,6 +134,14 @@ func (p *htmlPage) title(text string, level level) {
 func (p *htmlPage) heading(text string) {
 	p.sections = append(p.sections, htmlSection{Kind: headingSection, Text: text})
 }
+
+func (p *htmlPage) foldedHeading(text string) {
+	p.sections = append(p.sections, htmlSection{Kind: headingSection, Text: text, Folded: true})
+}
+
+func (p *htmlPage) footnote(text string) { p.paragraph("", text) }
+
+func (p *htmlPage) source(parts []drawnLine) { p.add(htmlBlock{Source: parts}) }
 
 func (p *htmlPage) entry(number int, text string, tags []string, level level) {
 	section := htmlSection{Kind: entrySection, Level: levelClasses[level], Text: text, Number: number, Tags: tags}

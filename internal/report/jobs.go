@@ -15,6 +15,8 @@ type JobList struct {
 	// Matched is how many jobs matched, before the limit.
 	Matched int               `json:"matched"`
 	Sources []analyzer.Source `json:"sources"`
+	// Causes has, by id, the first cause of each job that the agent has diagnosed, or else its verdict.
+	Causes map[string]string `json:"causes,omitempty"`
 }
 
 // ListedJob is one row of a JobList.
@@ -44,12 +46,14 @@ func (w Writer) Jobs(list JobList) error {
 				OrBlank(j.SubmitMS, localTime),
 				OrBlank(j.ElapsedMS, human.Duration),
 				string(j.State),
+				list.Causes[j.ID],
 				human.Clip(j.User, maxUser),
 				j.Name,
 			})
 		}
 		if len(rows) > 0 {
-			p.table([]string{"JOB", "SUBMITTED", "TOOK", "STATE", "USER", "NAME"}, rows)
+			header := []string{"JOB", "SUBMITTED", "TOOK", "STATE", "FIRST CAUSE", "USER", "NAME"}
+			p.table(withoutEmptyColumns(header, rows))
 		}
 	})
 }

@@ -38,6 +38,12 @@ func (p *markdownPage) title(text string, _ level) {
 
 func (p *markdownPage) heading(text string) { p.block("## %s", literal(text)) }
 
+func (p *markdownPage) foldedHeading(text string) { p.heading(text) }
+
+func (p *markdownPage) footnote(text string) { p.paragraph("", text) }
+
+func (p *markdownPage) source(parts []drawnLine) { p.code(sourceLines(parts)) }
+
 func (p *markdownPage) entry(number int, text string, tags []string, _ level) {
 	p.block("## %d. %s", number, literal(text))
 	p.block("*%s*", literal(join(tags...)))

@@ -29,10 +29,18 @@ type Writer struct {
 	Format Format
 	// Color allows colour in text.
 	Color bool
+	// Brief shortens a job's report in text to its answer.
+	Brief bool
+	// Width is the terminal's, if that has room for wider tables than the usual 80 columns.
+	Width int
+	// Services are where the links of an HTML page may lead.
+	Services Services
 	// Links are shown at the top of an HTML page.
 	Links []Link
-	// pictures go on an HTML page, after the findings.
-	pictures *picture.Set
+	// These go on an HTML page, after the findings.
+	pictures  *picture.Set
+	tasks     []namedTask
+	yarnPages []Link
 }
 
 // IsText reports whether the writer writes for a terminal.
@@ -52,7 +60,7 @@ func (w Writer) write(value any, layout func(page)) error {
 	case Markdown:
 		p = &markdownPage{}
 	default:
-		p = &textPage{color: w.Color}
+		p = &textPage{color: w.Color, tableWidth: max(w.Width, width)}
 	}
 
 	layout(p)

@@ -14,7 +14,6 @@ import (
 	"diag/internal/diagnose"
 	"diag/internal/report"
 	"diag/internal/testkit"
-	"diag/job"
 )
 
 func written(t *testing.T, w report.Writer, d analyzer.Diagnosis) string {
@@ -42,14 +41,15 @@ func recordingsWithHistory(t *testing.T) []testkit.Recording {
 	return all
 }
 
-// wantNarrow allows only the lines to paste to be wider than a terminal.
+// wantNarrow allows only the lines to paste, and an id or a command by itself, to be wider than a terminal.
 func wantNarrow(t *testing.T, text string, d analyzer.Diagnosis) {
 	t.Helper()
 	for line := range strings.Lines(text) {
 		isPasted := slices.ContainsFunc(d.Findings, func(f analyzer.Finding) bool {
 			return strings.Contains(f.Fix+"\n", "\n"+strings.TrimPrefix(line, "     "))
 		})
-		if !isPasted && (&runewidth.Condition{}).StringWidth(line) > 80 {
+		isOneWord := regexp.MustCompile("^[ -]*([!-~]+|`.*`.?)\n").MatchString(line)
+		if !isPasted && !isOneWord && (&runewidth.Condition{}).StringWidth(line) > 80 {
 			t.Errorf("wider than 80 columns: %s", line)
 		}
 	}
@@ -112,42 +112,17 @@ func TestEachLineOfNotCheckedSaysWhatItNeeds(t *testing.T) {
 	}
 }
 
-func TestATerminalGivesTheReasonsThatFitHowTheJobWent(t *testing.T) {
-	for name, c := range map[string]struct {
-		job  analyzer.JobSummary
-		want []analyzer.Kind
-	}{
-		"failed": {
-			analyzer.JobSummary{State: job.Failed},
-			[]analyzer.Kind{analyzer.Failure},
-		},
-		"succeeded": {
-			analyzer.JobSummary{State: job.Succeeded},
-			[]analyzer.Kind{analyzer.Slowness, analyzer.Correctness},
-		},
-		"succeeded after a failed attempt": {
-			analyzer.JobSummary{State: job.Succeeded, FailedAttempts: new(int64(1))},
-			[]analyzer.Kind{analyzer.Slowness, analyzer.Correctness, analyzer.Failure},
-		},
-	} {
-		t.Run(name, func(t *testing.T) {
-			d := analyzer.Diagnosis{Job: &c.job}
-			for _, rule := range analyzer.Rules() {
-				d.RuledOut = append(d.RuledOut, analyzer.RuledOut{Rule: rule.ID, Why: "(" + rule.ID + ")"})
-			}
-			text := written(t, report.Writer{}, d)
-			markdown := written(t, report.Writer{Format: report.Markdown}, d)
+func TestABriefReportGivesTheRivalsThatFitHowTheJobWent(t *testing.T) {
+	for kind, want := range map[analyzer.Kind]string{analyzer.Failure: "node-lost", analyzer.Slowness: "slow-host"} {
+		d := analyzer.Diagnosis{Job: &analyzer.JobSummary{}, Findings: []analyzer.Finding{{Kind: kind}}}
+		for _, rule := range analyzer.Rules() {
+			d.RuledOut = append(d.RuledOut, analyzer.RuledOut{Rule: rule.ID, Why: "(" + rule.ID + ")"})
+		}
 
-			for _, rule := range analyzer.Rules() {
-				reason := "(" + rule.ID + ")"
-				if !strings.Contains(text, rule.ID) || !strings.Contains(markdown, reason) {
-					t.Errorf("%s is missing from the text, or its reason from the Markdown", rule.ID)
-				}
-				if got := strings.Contains(text, reason); got != slices.Contains(c.want, rule.Kind) {
-					t.Errorf("the text gives the reason for %s: %t", rule.ID, got)
-				}
-			}
-		})
+		brief, whole := written(t, report.Writer{Brief: true}, d), written(t, report.Writer{}, d)
+		if !strings.Contains(brief, want) || strings.Count(brief, "(") != 3 || strings.Count(whole, "(") != len(d.RuledOut) {
+			t.Errorf("got %s\nand %s", brief, whole)
+		}
 	}
 }
 

@@ -14,27 +14,26 @@ import (
 // layOutJob writes the title of a job's report and the few lines under it.
 func layOutJob(p page, d analyzer.Diagnosis) {
 	j := d.Job
-	paragraph := func(label, text string) {
-		if text != "" {
-			p.paragraph(label, text)
-		}
-	}
-
 	layOutJobTitle(p, d)
-	paragraph("", jobFacts(d))
-	if len(j.Children) > 0 {
-		p.paragraph("", "This launcher started "+human.List(j.Children)+".")
-	}
-
-	paragraph("Time", join(
+	paragraphIfAny(p, "", jobFacts(d))
+	paragraphIfAny(p, "Time", join(
 		namedDuration("queue", j.Time.QueueMS),
 		namedDuration("start-up", j.Time.StartupMS),
 		namedDuration("tasks", j.Time.TasksMS),
 		namedDuration("commit", j.Time.CommitMS),
 	))
-	paragraph("Memory", memoryUse(j))
+	paragraphIfAny(p, "Memory", memoryUse(j))
+	layOutEnding(p, d)
+}
+
+// layOutEnding says how far the job has got, or what ended it.
+func layOutEnding(p page, d analyzer.Diagnosis) {
+	j := d.Job
+	if len(j.Children) > 0 {
+		p.paragraph("", "This launcher started "+human.List(j.Children)+".")
+	}
 	if d.Running != nil {
-		paragraph("Tasks", stageProgress(d.Running))
+		paragraphIfAny(p, "Tasks", stageProgress(d.Running))
 	}
 
 	failureIsExplained := len(d.Findings) > 0 && d.Findings[0].Kind == analyzer.Failure
@@ -42,7 +41,7 @@ func layOutJob(p page, d analyzer.Diagnosis) {
 	case j.KilledBy != "":
 		p.paragraph("Killed by", j.KilledBy)
 	case !failureIsExplained:
-		paragraph("Hadoop says", j.Diagnostics)
+		paragraphIfAny(p, "Hadoop says", j.Diagnostics)
 	}
 }
 
@@ -77,7 +76,7 @@ func jobFacts(d analyzer.Diagnosis) string {
 		name = ""
 	}
 
-	facts := []string{name, human.Clip(j.User, maxName), human.Clip(j.Queue, maxName)}
+	facts := []string{OrBlank(j.SubmitMS, dateAndTime), name, human.Clip(j.User, maxName), human.Clip(j.Queue, maxName)}
 	if j.Engine != job.MapReduce {
 		facts = append(facts, j.Engine)
 	}

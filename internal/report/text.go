@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/mattn/go-runewidth"
@@ -28,6 +29,8 @@ var columns = &runewidth.Condition{}
 type textPage struct {
 	strings.Builder
 	color bool
+	// tableWidth is the most that a row may take.
+	tableWidth int
 	// margin indents what follows a heading or an entry.
 	margin string
 }
@@ -53,13 +56,21 @@ func (p *textPage) writeLine(line string) {
 	p.WriteString(strings.TrimRight(line, " ") + "\n")
 }
 
-// wrap breaks text at spaces, and inside a word only when it is longer than a line. It returns at least one line.
+// word is a run without spaces, in which a command in backquotes counts as one.
+var word = regexp.MustCompile("(?:`[^`]{1,300}`|\\S)+")
+
+// copyable is an id, a path, a command or a stack frame, which a line break would spoil.
+var copyable = regexp.MustCompile(`^[ -~]{1,400}$`)
+
+// wrap breaks text at spaces, and inside a long word only if that is not copyable. It returns at least one line.
 func wrap(text string, lineWidth int) []string {
 	var lines []string
-	for word := range strings.FieldsSeq(text) {
+	for _, word := range word.FindAllString(text, -1) {
 		last := len(lines) - 1
 		if last >= 0 && columns.StringWidth(lines[last]+" "+word) <= lineWidth {
 			lines[last] += " " + word
+		} else if copyable.MatchString(word) {
+			lines = append(lines, word)
 		} else {
 			lines = append(lines, strings.Split(columns.Wrap(word, lineWidth), "\n")...)
 		}
@@ -85,6 +96,20 @@ func (p *textPage) title(text string, level level) {
 func (p *textPage) heading(text string) {
 	p.title(text, neutral)
 	p.margin = indent
+}
+
+func (p *textPage) foldedHeading(text string) { p.heading(text) }
+
+func (p *textPage) footnote(text string) {
+	p.gap()
+	p.writeWrapped("", "", text, faint)
+}
+
+func (p *textPage) source(parts []drawnLine) {
+	for _, line := range sourceLines(parts) {
+		text := strings.TrimLeft(line, " \t")
+		p.writeWrapped(p.margin+strings.Repeat(" ", min(len(line)-len(text), width/2)), "", text, "")
+	}
 }
 
 func (p *textPage) entry(number int, text string, tags []string, level level) {
@@ -156,7 +181,7 @@ func (p *textPage) table(header []string, rows [][]string) {
 		for i, cell := range row {
 			line += columns.FillRight(oneLine(cell), widths[i]+1)
 		}
-		line = columns.Truncate(strings.TrimRight(line, " "), width, "…")
+		line = columns.Truncate(strings.TrimRight(line, " "), p.tableWidth, "…")
 		if n == 0 {
 			line = p.paint(bold, line)
 		}

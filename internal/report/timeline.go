@@ -49,7 +49,8 @@ func layOutTimelineTitle(p page, d analyzer.Diagnosis) {
 	p.title(title, level)
 }
 
-func layOutTimeline(p page, jobs []analyzer.TimelineJob) {
+// layOutTimeline draws bars of characters where the page has no picture.
+func layOutTimeline(p page, jobs []analyzer.TimelineJob, withBars bool) {
 	fromMS, toMS := extent(jobs)
 	header, all := []string{"STAGE", "JOB", "GAP", "TOOK", ""}, len(jobs)
 	if slices.ContainsFunc(jobs, func(j analyzer.TimelineJob) bool { return j.CallSite != "" }) {
@@ -62,6 +63,8 @@ func layOutTimeline(p page, jobs []analyzer.TimelineJob) {
 		var took, bar string
 		if j.GapMS != nil {
 			took = human.Duration(*j.FinishMS - *j.SubmitMS)
+		}
+		if j.GapMS != nil && withBars {
 			bar = timelineBar(j, fromMS, toMS)
 		}
 		name := cmp.Or(shortCallSite(j.CallSite), j.ID, "in the client")
@@ -75,7 +78,7 @@ func layOutTimeline(p page, jobs []analyzer.TimelineJob) {
 	if len(jobs) < all {
 		notes = append(notes, fmt.Sprintf("These are the longest %d of %d.", len(jobs), all))
 	}
-	if toMS > 0 {
+	if toMS > 0 && withBars {
 		p.paragraph("", "█ on the critical path, ▒ off it, ░ the gap before the job")
 	}
 	p.bullets(notes)

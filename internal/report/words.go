@@ -3,6 +3,7 @@ package report
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"diag/internal/human"
 )
@@ -42,3 +43,5 @@ func gbHours(value float64) string {
 }
 
 func bytesPerSecond(bytes float64) string { return human.Bytes(bytes) + "/s" }
+
+func dateAndTime(ms int64) string { return time.UnixMilli(ms).Format("2006-01-02 15:04 MST") }

@@ -105,6 +105,9 @@ func ClaimRows(c *cause.Cause, slow []RowTime, share float64) {
 	if worst.Cost >= taskstats.StragglerRatio && worst.Stage.Comparable() {
 		text += ", and " + human.Times(worst.Cost) + " the CPU per row of a typical one"
 	}
+	if worst.MS > 1.1*worst.LengthMS() {
+		text += ". " + worst.Title() + " took " + human.Duration(worst.MS) + " with its start-up and loading"
+	}
 	c.Note("%s.", text)
 }
 

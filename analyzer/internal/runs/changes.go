@@ -22,6 +22,9 @@ type Factor string
 
 // The factors.
 const (
+	State    Factor = "state"
+	Query    Factor = "query"
+	Script   Factor = "script"
 	Input    Factor = "input"
 	Settings Factor = "settings"
 	Work     Factor = "work"

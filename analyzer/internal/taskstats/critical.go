@@ -4,11 +4,17 @@ import (
 	"cmp"
 	"slices"
 	"sort"
+
+	"diag/job"
 )
 
 // CriticalPath returns the chain of tasks that decided when the job ended, first to last. Each waited either for the
 // last task of its parent stages, or for the slot of the task that ended just before it started.
 func (s *Stats) CriticalPath() []string {
+	if failed := s.taskThatFailedTheJob(); failed != "" {
+		return []string{failed}
+	}
+
 	// remaining has each stage's tasks by their end, without those at or after the path so far.
 	remaining := map[*Stage][]*Task{}
 	var last *Stage
@@ -35,6 +41,21 @@ func (s *Stats) CriticalPath() []string {
 	}
 	slices.Reverse(path)
 	return path
+}
+
+// taskThatFailedTheJob is the last to have failed for good, as the job's end stops all others. It may be empty.
+func (s *Stats) taskThatFailedTheJob() (id string) {
+	var lastMS int64
+	for _, stage := range s.Job.Stages {
+		for _, task := range stage.Tasks {
+			if n := len(task.Attempts); s.Job.State == job.Failed && task.State == job.Failed && n > 0 {
+				if last := task.Attempts[n-1]; last.State == job.Failed && last.FinishMS > lastMS {
+					id, lastMS = task.ID, last.FinishMS
+				}
+			}
+		}
+	}
+	return id
 }
 
 // slotBefore drops the tasks that ended too late to have left the task their slot, and returns the stage of the one

@@ -1,6 +1,10 @@
 package picture
 
 import (
+	"fmt"
+	"hash/crc32"
+	"math"
+	"slices"
 	"strings"
 
 	"diag/internal/human"
@@ -21,10 +25,11 @@ type attempt struct {
 func attemptsOf(j *job.Job, w window, m marks) (attempts []*attempt, leftOut int) {
 	for s := range j.Stages {
 		stage := &j.Stages[s]
+		readyMS := inputReadyMS(j, stage)
 		for _, task := range stage.Tasks {
 			var busyUntilMS int64
 			for i := range task.Attempts {
-				a := place(&task.Attempts[i], stage, w)
+				a := place(&task.Attempts[i], stage, readyMS, w)
 				if a == nil {
 					leftOut++
 					continue
@@ -41,8 +46,26 @@ func attemptsOf(j *job.Job, w window, m marks) (attempts []*attempt, leftOut int
 	return attempts, leftOut
 }
 
+// inputReadyMS is when the last task of the stage's parents succeeded, or infinite if one never did.
+func inputReadyMS(j *job.Job, stage *job.Stage) (ms float64) {
+	for i := range j.Stages {
+		if parent := &j.Stages[i]; slices.Contains(stage.Parents, parent.Name) {
+			if slices.ContainsFunc(parent.Tasks, func(t job.Task) bool { return t.State != job.Succeeded }) {
+				return math.Inf(1)
+			}
+			ms = max(ms, float64(lastFinishMS(parent)))
+		}
+	}
+	return ms
+}
+
+// Anchor is the id, on a page, of an attempt's row in the table of named tasks.
+func Anchor(attemptID string) string {
+	return fmt.Sprintf("a%x", crc32.ChecksumIEEE([]byte(attemptID)))
+}
+
 // place returns nil for an attempt that never started, or whose times do not fit the window.
-func place(recorded *job.Attempt, stage *job.Stage, w window) *attempt {
+func place(recorded *job.Attempt, stage *job.Stage, readyMS float64, w window) *attempt {
 	a := &attempt{Attempt: recorded, stage: stage, fromMS: float64(recorded.StartMS), toMS: float64(recorded.FinishMS)}
 	if a.FinishMS == 0 && a.State == job.Incomplete {
 		a.toMS = w.toMS
@@ -53,7 +76,11 @@ func place(recorded *job.Attempt, stage *job.Stage, w window) *attempt {
 
 	a.fetchedMS = a.fromMS
 	if stageClass(stage) == ChildStage {
-		a.fetchedMS = min(max(float64(a.FetchedMS), a.fromMS), a.toMS)
+		fetchedMS := float64(a.FetchedMS)
+		if a.State != job.Succeeded && a.FetchedMS <= a.StartMS { // it has no time of its own for that
+			fetchedMS = readyMS
+		}
+		a.fetchedMS = min(max(fetchedMS, a.fromMS), a.toMS)
 	}
 	return a
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"diag/analyzer"
 	"diag/internal/human"
 	"diag/job"
 )
@@ -11,6 +12,9 @@ import (
 // Gauge is how busy one of a host's resources was.
 type Gauge struct {
 	Name, Peak, Tooltip string
+	// Full is the top of the scale.
+	Full      string
+	Saturated bool
 	// Seen and Used are SVG paths. Seen covers the time that has samples, so that a gap does not look like idleness.
 	Seen, Used string
 }
@@ -50,15 +54,18 @@ func (r *reading) peak() float64 { return slices.Max(r.mean[:]) }
 
 // gauge draws the reading on a scale from 0 to full.
 func (r *reading) gauge(name, tooltip string, full float64, peak string) Gauge {
-	return Gauge{Name: name, Peak: peak, Tooltip: tooltip, Seen: r.seen.area(1), Used: r.mean.area(full)}
+	return Gauge{Name: name, Peak: peak, Full: peak, Tooltip: tooltip, Seen: r.seen.area(1), Used: r.mean.area(full)}
 }
 
-func (r *reading) shareGauge(name, tooltip string) Gauge {
-	return r.gauge(name, tooltip, 1, human.Percent(min(r.peak(), 1)))
+func (r *reading) shareGauge(name, tooltip string, saturated bool) Gauge {
+	g := r.gauge(name, tooltip, 1, human.Percent(min(r.peak(), 1)))
+	g.Full, g.Saturated = "100%", saturated
+	return g
 }
 
 // gauges returns one for each of the host's resources that has samples in the window.
-func gauges(h job.Host, w window) []Gauge {
+func gauges(h job.Host, w window, saturated []analyzer.Resource) []Gauge {
+	is := func(resource analyzer.Resource) bool { return slices.Contains(saturated, resource) }
 	var cpu, disk reading
 	for _, s := range h.Series {
 		switch s.Metric {
@@ -71,9 +78,11 @@ func gauges(h job.Host, w window) []Gauge {
 	netShare, netBytes := readNetwork(h, w)
 
 	all := []Gauge{
-		cpu.shareGauge("CPU", "User, system and steal time, from 0 to all cores"),
-		disk.shareGauge("disk", "The busiest disk at each moment, from idle to always busy"),
-		netShare.shareGauge("network", "The busiest interface and direction, from 0 to the link's speed"),
+		cpu.shareGauge("CPU", "User, system and steal time, from 0 to all cores",
+			is(analyzer.CPU) || is(analyzer.Steal) || is(analyzer.Kernel)),
+		disk.shareGauge("disk", "The busiest disk at each moment, from idle to always busy", is(analyzer.Disk)),
+		netShare.shareGauge("network", "The busiest interface and direction, from 0 to the link's speed",
+			is(analyzer.Network)),
 	}
 	// Where a link of known speed carries traffic, the other interfaces are bridges and tunnels over it.
 	if netShare.peak() == 0 {

@@ -43,6 +43,8 @@ type Bar struct {
 	// Finding is the number of the finding that names the task, or 0.
 	Finding int
 	Tooltip string
+	// Anchor is set with Finding.
+	Anchor string
 }
 
 // Failed reports whether the bar ends in a cross.
@@ -108,7 +110,10 @@ func bar(a *attempt, w window, y, height int) Bar {
 		Finding:     a.finding,
 		Tooltip:     a.tooltip(),
 	}
-	if a.State == job.Succeeded {
+	if a.finding > 0 {
+		b.Anchor = Anchor(a.ID)
+	}
+	if a.State == job.Succeeded || b.Class == Unfinished {
 		b.Shuffle = w.at(a.fetchedMS) - w.at(a.fromMS)
 	}
 	return b

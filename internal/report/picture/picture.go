@@ -22,6 +22,7 @@ const maxName = 80
 type Set struct {
 	// Of names the one of an application's several jobs that is drawn.
 	Of       string
+	Steps    *Steps
 	DAG      *DAG
 	Timeline *Timeline
 	Scatters []Scatter
@@ -33,7 +34,7 @@ type Set struct {
 // Draw lays out the pictures of a job and its diagnosis. The job may be nil.
 func Draw(d analyzer.Diagnosis, j *job.Job) *Set {
 	marks := marksOf(d, "")
-	set := &Set{}
+	set := &Set{Steps: stepsOf(d.Timeline)}
 	var phases analyzer.Phases
 	if d.Job != nil {
 		phases = d.Job.Time
@@ -78,6 +79,7 @@ const (
 	RootStage  Class = "root-stage"  // a stage without parents, such as the maps
 	ChildStage Class = "child-stage" // a stage that reads the output of others, such as the reducers
 	Failed     Class = "failed"
+	FailedJob  Class = "failed-job"
 	Killed     Class = "killed"
 	Unfinished Class = "unfinished"
 )
@@ -102,6 +104,8 @@ type marks struct {
 	hosts, stages, tasks, operators findingNumbers
 	// critical has the ids of the tasks on the critical path.
 	critical map[string]bool
+	// saturated has the resources that were, by host.
+	saturated map[string][]analyzer.Resource
 }
 
 // findingNumbers has, for each name, the number of the first finding that is about it.
@@ -132,6 +136,10 @@ func marksOf(d analyzer.Diagnosis, id string) marks {
 		m.hosts.add(i+1, f.Subject.Hosts...)
 		m.tasks.add(i+1, f.Subject.Tasks...)
 		m.operators.add(i+1, f.Subject.Operator)
+	}
+	m.saturated = map[string][]analyzer.Resource{}
+	for _, h := range d.Hosts {
+		m.saturated[h.Name] = h.Strains
 	}
 	if d.Job != nil {
 		for _, task := range d.Job.CriticalPath {

@@ -68,9 +68,9 @@ func TestBarsShowPhaseAndOutcome(t *testing.T) {
 		{Span: span(10, 10), Y: 1, Class: picture.RootStage, Finding: 2},
 		{Span: span(20, 30), Y: 1, Class: picture.Killed},
 		{Span: span(60, 30), Y: 1, Class: picture.ChildStage, Shuffle: 20, Critical: true},
-		{Span: span(95, 5), Y: 1, Class: picture.Unfinished},
+		{Span: span(95, 5), Y: 1, Class: picture.Unfinished, Shuffle: 5}, // no map is known to have succeeded
 		{Span: span(40, 10), Y: 17, Class: picture.RootStage, Speculative: true},
-	}, line.Open[0].Bars, cmpopts.IgnoreFields(picture.Bar{}, "Height", "Tooltip"))
+	}, line.Open[0].Bars, cmpopts.IgnoreFields(picture.Bar{}, "Height", "Tooltip", "Anchor"))
 	same(t, picture.Legend{
 		RootStages: "map", ChildStages: "reduce",
 		Failed: true, Killed: true, Unfinished: true, Speculative: true, Critical: true, Finding: true,
@@ -78,6 +78,18 @@ func TestBarsShowPhaseAndOutcome(t *testing.T) {
 	same(t, picture.Tick{At: 30, Label: "30s"}, line.Ticks[3])
 	if !strings.HasPrefix(line.Notes[0], "Left out: 1 attempt ") {
 		t.Errorf("notes: %q", line.Notes)
+	}
+}
+
+func TestAScatterHasTheOvertakenAttemptAndRowsWhereBytesSayNothing(t *testing.T) {
+	won := attempt("b", job.Succeeded, 40, 50)
+	won.Measures.Set(job.InputBytes, 87)
+	won.Measures.Set(job.InputRows, 5000)
+	j := jobOf([]job.Task{task("speculated", attempt("a", job.Killed, 0, 50), won)})
+
+	plot := picture.Draw(naming(analyzer.Subject{}), j).Scatters[0]
+	if plot.XLabel != "Input rows" || !strings.Contains(plot.Dots[0].Tooltip, "on a · 5,000 rows · 50s") {
+		t.Errorf("got %+v", plot)
 	}
 }
 
@@ -104,10 +116,10 @@ func TestGaugesShowTheBusiestDeviceAndTheirGaps(t *testing.T) {
 	lanes := picture.Draw(naming(analyzer.Subject{}), j).Timeline.Open
 	area := func(top int) string { return fmt.Sprintf("M0 40H0V%dH120V40H240V40Z", top) }
 	same(t, []picture.Gauge{
-		{Name: "CPU", Peak: "50%", Seen: area(0), Used: area(20)},
-		{Name: "disk", Peak: "75%", Seen: area(0), Used: area(10)},
-		{Name: "network", Peak: "25%", Seen: area(0), Used: area(30)},
-		{Name: "net", Peak: "2.0 KB/s", Seen: area(0), Used: area(0)},
+		{Name: "CPU", Peak: "50%", Full: "100%", Seen: area(0), Used: area(20)},
+		{Name: "disk", Peak: "75%", Full: "100%", Seen: area(0), Used: area(10)},
+		{Name: "network", Peak: "25%", Full: "100%", Seen: area(0), Used: area(30)},
+		{Name: "net", Peak: "2.0 KB/s", Full: "2.0 KB/s", Seen: area(0), Used: area(0)},
 	}, append(lanes[0].Gauges, lanes[1].Gauges...), cmpopts.IgnoreFields(picture.Gauge{}, "Tooltip"))
 }
 

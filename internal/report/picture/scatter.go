@@ -107,6 +107,8 @@ func scatter(stage *job.Stage, readyMS int64, m marks) (Scatter, bool) {
 	inputs := []input{inBytes, inRows}
 	if s.Class == ChildStage {
 		s.YLabel = "Time, not counting the wait for earlier stages"
+	}
+	if s.Class == ChildStage || hasFewerBytesThanRows(stage) {
 		inputs = []input{inRows, inBytes}
 	}
 
@@ -125,6 +127,27 @@ func scatter(stage *job.Stage, readyMS int64, m marks) (Scatter, bool) {
 		return s, true
 	}
 	return Scatter{}, false
+}
+
+// hasFewerBytesThanRows is so for tasks that read a database, whose bytes are only those of their split's description.
+func hasFewerBytesThanRows(stage *job.Stage) bool {
+	total := func(in input) (sum float64) {
+		for _, p := range pointsOf(stage, in, 0, marks{}) {
+			sum += p.input
+		}
+		return sum
+	}
+	return total(inBytes) < total(inRows)
+}
+
+// overtaken returns the attempt that a speculative one overtook, or nil.
+func overtaken(task job.Task, won *job.Attempt) *job.Attempt {
+	for i := range task.Attempts {
+		if a := &task.Attempts[i]; a.State == job.Killed && a.Ran() && a.StartMS < won.StartMS && a.FinishMS > won.StartMS {
+			return a
+		}
+	}
+	return nil
 }
 
 func lastFinishMS(stage *job.Stage) (ms int64) {
@@ -157,6 +180,9 @@ func pointsOf(stage *job.Stage, in input, readyMS int64, m marks) (points []poin
 			continue
 		}
 
+		if straggler := overtaken(task, a); straggler != nil { // it had the same input
+			a = straggler
+		}
 		startMS := a.StartMS
 		// A parent can finish after this task does, if one of its tasks ran again after its output had been fetched.
 		if readyMS <= a.FinishMS {

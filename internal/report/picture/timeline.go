@@ -110,7 +110,7 @@ func (t *Timeline) addLanes(j *job.Job, attempts []*attempt, w window, m marks) 
 		l := lane(byHost[host], w, budget)
 		l.Host = cmp.Or(human.Clip(host, maxName), "unknown host")
 		l.Finding = m.hosts[host]
-		l.Gauges = gauges(j.Hosts[host], w)
+		l.Gauges = gauges(j.Hosts[host], w, m.saturated[host])
 
 		budget -= len(l.Bars)
 		merged += l.Attempts - len(l.Bars)

@@ -1,0 +1,65 @@
+package runs
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/rogpeppe/go-internal/diff"
+
+	"diag/internal/human"
+	"diag/job"
+)
+
+// scriptKeys name the code that a job runs. The sizes of its files show an edit of a script.
+var scriptKeys = []string{
+	"stream.map.streamprocessor", "stream.reduce.streamprocessor", "mapreduce.job.cache.files.filesizes",
+}
+
+// CodeChanges are the differences between two runs that their figures do not show.
+func CodeChanges(a, b *job.Job) (changes []Change) {
+	if a.State != b.State {
+		changes = append(changes, Change{State, fmt.Sprintf("It went from %s to %s.", a.State, b.State), false})
+	}
+	if len(SQLDiff(a, b)) > 0 {
+		changes = append(changes, Change{Query, "The SQL differs, as shown below.", false})
+	}
+
+	word := func(value string) string { return human.Clip(cmp.Or(value, "unset"), human.MaxDescription) }
+	for _, key := range scriptKeys {
+		if a.Conf[scriptKeys[0]] != "" && b.Conf != nil && a.Conf[key] != b.Conf[key] {
+			summary := fmt.Sprintf("%s went from %s to %s.", key, word(a.Conf[key]), word(b.Conf[key]))
+			changes = append(changes, Change{Script, summary, false})
+		}
+	}
+	return changes
+}
+
+// clause is where a query of one line is broken, so that its diff is not all of it.
+var clause = regexp.MustCompile(
+	`(?i) +((?:SELECT|FROM|WHERE|HAVING|UNION|(?:GROUP|ORDER) BY|(?:(?:LEFT|RIGHT|FULL|INNER|CROSS) (?:\w+ )?)?JOIN) )`)
+
+// SQLDiff is empty unless both queries are known, and differ in more than spacing.
+func SQLDiff(a, b *job.Job) []string {
+	if a.Query == nil || b.Query == nil || a.Query.SQL == "" || b.Query.SQL == "" {
+		return nil
+	}
+	spaced := func(sql string) string { return strings.Join(strings.Fields(sql), " ") }
+	if spaced(a.Query.SQL) == spaced(b.Query.SQL) {
+		return nil
+	}
+
+	tidy := func(sql string) (text []byte) {
+		if sql = strings.TrimSpace(sql); !strings.Contains(sql, "\n") {
+			sql = clause.ReplaceAllString(sql, "\n$1")
+		}
+		for line := range strings.Lines(sql) {
+			text = append(text, strings.TrimRight(line, " \t\r\n")+"\n"...)
+		}
+		return text
+	}
+	const headerLines = 4
+	unified := diff.Diff("a", tidy(a.Query.SQL), "b", tidy(b.Query.SQL))
+	return strings.Split(strings.TrimSuffix(string(unified), "\n"), "\n")[headerLines:]
+}
