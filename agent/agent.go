@@ -19,6 +19,7 @@ import (
 	"golang.org/x/net/netutil"
 
 	"diag/agent/internal/metrics"
+	"diag/agent/internal/notify"
 	"diag/agent/internal/poll"
 	"diag/agent/internal/schedule"
 	"diag/agent/internal/web"
@@ -71,7 +72,9 @@ func run(parent context.Context, options Options, now func() time.Time) (err err
 
 	ctx, stop := context.WithCancelCause(parent)
 	defer stop(nil)
-	a.addClusters(ctx)
+	if err := a.addClusters(ctx); err != nil {
+		return err
+	}
 	if a.SampleHost {
 		sampler, err := a.addSampler(ctx)
 		if err != nil {
@@ -112,12 +115,18 @@ func shutDown(server *http.Server) {
 	}
 }
 
-func (a *agent) addClusters(ctx context.Context) {
+func (a *agent) addClusters(ctx context.Context) error {
 	var names []string
 	for _, c := range a.Clusters {
 		names = append(names, c.Name)
 	}
 	a.metrics = metrics.New(a.Version, names)
+
+	config, _ := notify.Load(a.Notify) // Validate has read the file
+	notifier := &notify.Notifier{Config: config, Store: a.store, Now: a.now}
+	if err := notifier.Start(ctx, names); err != nil {
+		return err
+	}
 
 	// every schedules a task, whose outcome is recorded for each cluster that it concerns.
 	every := func(interval time.Duration, name string, do func(context.Context) error, concerned ...*poll.Cluster) {
@@ -143,6 +152,7 @@ func (a *agent) addClusters(ctx context.Context) {
 			CatchUp:  a.CatchUp,
 			Store:    a.store,
 			Observer: a.metrics,
+			Consider: notifier.Consider,
 			Log:      a.Log,
 			Now:      a.now,
 		})
@@ -160,7 +170,11 @@ func (a *agent) addClusters(ctx context.Context) {
 		_, err := a.store.Retain(ctx, store.Limits{Keep: a.Keep, Listable: a.CatchUp, MaxBytes: a.MaxSize}, a.now())
 		return err
 	}, a.clusters...)
+	if len(config.Receivers) > 0 {
+		every(a.Poll, poll.Notify, notifier.Send, a.clusters...)
+	}
 	a.metrics.Show(a.store, a.MaxSize, a.clusters)
+	return nil
 }
 
 func (a *agent) addSampler(ctx context.Context) (*node.Embedded, error) {

@@ -12,6 +12,7 @@ import (
 	toolkit "github.com/prometheus/exporter-toolkit/web"
 	"go.yaml.in/yaml/v3"
 
+	"diag/agent/internal/notify"
 	"diag/analyzer"
 	"diag/collectors"
 )
@@ -37,7 +38,7 @@ type Cluster struct {
 // Options are an agent's settings. Most mean the same as the flag of that name in `diag agent`.
 type Options struct {
 	Clusters                            []Cluster
-	Listen, DataDir, WebConfig          string
+	Listen, DataDir, WebConfig, Notify  string
 	Poll, CatchUp, Keep                 time.Duration
 	MaxSize                             int64
 	AllowAnonymous, OmitSQL, SampleHost bool
@@ -68,6 +69,10 @@ func (o Options) Validate() error {
 
 	if err := validateClusters(o.Clusters); err != nil {
 		return err
+	}
+
+	if _, err := notify.Load(o.Notify); err != nil {
+		return fmt.Errorf("--notify %s: %w", o.Notify, err)
 	}
 
 	authenticates, err := o.authenticates()

@@ -54,6 +54,7 @@ it. Each of its flags has a variable, such as DIAG_DATA_DIR, and a key under
 	text(&f.keep, "keep", "30d")
 	text(&f.maxSize, "max-size", "10GiB")
 	text(&f.WebConfig, "web-config", "")
+	text(&f.Notify, "notify", "")
 	text(&f.logFormat, "log-format", "text")
 	flags.DurationVar(&f.Poll, "poll", 15*time.Second, usage["poll"])
 	flags.UintVar(&f.rate, "rate", 100, usage["rate"])

@@ -20,6 +20,7 @@ var AgentSettings = []Setting{
 	{"max-size", "the `SIZE` at which the oldest jobs are removed early"},
 	{"rate", "at most `N` requests a second to one service"},
 	{"web-config", "a `FILE` with TLS and passwords, in the format of Prometheus's exporters"},
+	{"notify", "a `FILE` that says whom to tell of jobs that fail, are stuck or regress"},
 	{"allow-anonymous", "let anyone who can reach --listen see every user's jobs"},
 	{"omit-sql", "neither store nor show the text of queries"},
 	{"sample-host", "record this machine's CPU, disks and network too"},

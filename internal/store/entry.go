@@ -36,16 +36,19 @@ type Entry struct {
 	// Cause is the first finding's rule, unless that is only possible, and LostMS what the findings cost the job.
 	Cause  string
 	LostMS int64
+	// CauseMS is what Cause alone cost, and Query the id of the Hive query that the job is part of.
+	CauseMS int64
+	Query   string
 }
 
 const entryColumns = `key, jobs.cluster, id, name, user, queue, engine, state,
-	submit_ms, finish_ms, verdict, reason, jobs.series, cause, lost_ms`
+	submit_ms, finish_ms, verdict, reason, jobs.series, cause, lost_ms, cause_ms, query`
 
 // fields are in the order of entryColumns.
 func (e *Entry) fields() []any {
 	return []any{
 		&e.Key, &e.Cluster, &e.ID, &e.Name, &e.User, &e.Queue, &e.Engine, &e.State,
-		&e.SubmitMS, &e.FinishMS, &e.Verdict, &e.Reason, &e.Series, &e.Cause, &e.LostMS,
+		&e.SubmitMS, &e.FinishMS, &e.Verdict, &e.Reason, &e.Series, &e.Cause, &e.LostMS, &e.CauseMS, &e.Query,
 	}
 }
 
@@ -72,7 +75,13 @@ func EntryOf(cluster string, j *job.Job, d *analyzer.Diagnosis) Entry {
 		if e.Cause == "" && f.Confidence != analyzer.Possible {
 			e.Cause = f.Rule
 		}
+		if f.Rule == e.Cause {
+			e.CauseMS += LostMS(f)
+		}
 		e.LostMS += LostMS(f)
+	}
+	if d.Query != nil {
+		e.Query = human.Clip(d.Query.ID, maxText)
 	}
 	return e
 }
@@ -113,10 +122,10 @@ func (s *Store) Find(ctx context.Context, cluster, id string) (*Entry, error) {
 // put writes an entry, and the words by which it is found.
 func (t *tx) put(e Entry, terms string) {
 	t.exec(`
-		INSERT INTO jobs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+		INSERT INTO jobs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 		ON CONFLICT (key) DO UPDATE SET
 			name = ?4, user = ?5, queue = ?6, engine = ?7, state = ?8, submit_ms = ?9, finish_ms = ?10,
-			verdict = ?11, reason = ?12, series = ?13, cause = ?14, lost_ms = ?15`,
+			verdict = ?11, reason = ?12, series = ?13, cause = ?14, lost_ms = ?15, cause_ms = ?16, query = ?17`,
 		e.fields()...)
 	t.exec("INSERT OR REPLACE INTO search (rowid, terms) VALUES (?, ?)", e.Key, terms)
 }

@@ -36,6 +36,22 @@ func (t *tx) countHosts(e Entry, lagMS map[string]int64) {
 		INSERT INTO lags SELECT ?, ?, key, ?, 1, value FROM json_each(?) WHERE value > 0
 		ON CONFLICT DO UPDATE SET jobs = jobs + 1, lag_ms = lag_ms + excluded.lag_ms`,
 		e.Cluster, hour, e.Series, string(lags))
+	t.exec("INSERT OR REPLACE INTO slowed SELECT key, ?, value FROM json_each(?) WHERE value > 0", e.Key, string(lags))
+}
+
+// SlowedJob is a job whose tasks lagged on a host.
+type SlowedJob struct {
+	Entry
+	LagMS int64
+}
+
+// SlowedBy returns the jobs that a host slowed since a time, newest first.
+func (s *Store) SlowedBy(ctx context.Context, cluster, host string, since time.Time, limit int) ([]SlowedJob, error) {
+	fields := func(j *SlowedJob) []any { return append(j.fields(), &j.LagMS) }
+	return rows(ctx, s.reader, fields, `
+		SELECT `+entryColumns+`, lag_ms FROM slowed CROSS JOIN jobs ON key = job
+		WHERE host = ? AND job >= ? AND cluster = ? ORDER BY job DESC LIMIT ?`,
+		host, keyAt(since.UnixMilli()), cluster, limit)
 }
 
 // Hosts returns the nodes of the jobs that ended between two times, the worst first. It counts in whole hours.

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"math"
 	"math/bits"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -38,6 +39,8 @@ type Filter struct {
 	SinceMS, Before int64
 	// Worst orders by time lost instead of newest first, and leaves out the jobs that lost none.
 	Worst bool
+	// part is the end of an id, or a part of a name.
+	part string
 }
 
 func words(text string) []string {
@@ -154,6 +157,25 @@ func (s *Store) Search(ctx context.Context, f Filter, limit int) ([]Entry, error
 		}
 	}
 
+	// Some scripts have no spaces between words, and the index refuses a word that it would cut differently.
+	found, err := s.byWords(ctx, f, limit)
+	if text := strings.TrimSpace(f.Text); len(found) == 0 && notWords.MatchString(text) {
+		f.Text, f.part = "", text
+		return s.byWords(ctx, f, limit)
+	}
+	return found, err
+}
+
+var notWords = regexp.MustCompile(`^[\d_]+$|[[:^ascii:]]`)
+
+// inTable is the part of a filter that the index does not have. Its parameters are those of Filter.columns.
+const inTable = "?3 IN ('', engine) AND (?4 = '' OR substr(id, -length(?4)) = ?4 OR instr(name, ?4))"
+
+func (f Filter) columns(more ...any) []any {
+	return append([]any{keyAt(f.SinceMS), cmp.Or(f.Before, math.MaxInt64), f.engine(), f.part}, more...)
+}
+
+func (s *Store) byWords(ctx context.Context, f Filter, limit int) ([]Entry, error) {
 	wanted := f.terms()
 	switch {
 	case f.Worst:
@@ -161,13 +183,8 @@ func (s *Store) Search(ctx context.Context, f Filter, limit int) ([]Entry, error
 	case len(wanted) > 0:
 		return s.matching(ctx, f, wanted, "search.rowid DESC", limit)
 	}
-	from, before := f.keys()
-	return s.entries(ctx, "jobs WHERE key >= ? AND key < ? AND ? IN ('', engine) ORDER BY key DESC LIMIT ?",
-		from, before, f.engine(), limit)
-}
-
-func (f Filter) keys() (from, before int64) {
-	return keyAt(f.SinceMS), cmp.Or(f.Before, math.MaxInt64)
+	return s.entries(ctx, "jobs WHERE key >= ?1 AND key < ?2 AND "+inTable+" ORDER BY key DESC LIMIT ?5",
+		f.columns(limit)...)
 }
 
 // worst goes down from the largest magnitude, which spares sorting the many small losses.
@@ -186,10 +203,9 @@ func (s *Store) worst(ctx context.Context, f Filter, wanted []string, limit int)
 // matching returns the jobs within the filter's times that are indexed under all the wanted words.
 func (s *Store) matching(ctx context.Context, f Filter, wanted []string, order string, limit int) ([]Entry, error) {
 	quoted := `"` + strings.Join(wanted, `" "`) + `"`
-	from, before := f.keys()
 	return s.entries(ctx, `
 		search CROSS JOIN jobs ON key = search.rowid
-		WHERE search MATCH ? AND search.rowid >= ? AND search.rowid < ? AND ? IN ('', engine)
-		ORDER BY `+order+` LIMIT ?`,
-		quoted, from, before, f.engine(), limit)
+		WHERE search MATCH ?5 AND search.rowid >= ?1 AND search.rowid < ?2 AND `+inTable+`
+		ORDER BY `+order+` LIMIT ?6`,
+		f.columns(quoted, limit)...)
 }

@@ -142,16 +142,20 @@ func TestVersion1sApplicationsKeepTheirRowsUnderTheirOwnIDs(t *testing.T) {
 	defer func() { migrations = all }()
 	migrations = all[:1]
 	s := open(t, dir)
-	must(t, s.Add(t.Context(), "main", []*job.Job{
-		{ID: "job_1_0001", Engine: job.MapReduce}, {ID: "job_1_0002", Engine: job.Tez, Name: "HIVE-1"},
-	}, noon))
-	must(t, s.write(t.Context(), func(t *tx) { t.exec("INSERT INTO dropped VALUES (1, 'job_1_0003', 'main')") }))
+	must(t, s.write(t.Context(), func(t *tx) {
+		for key, engine := range []string{job.MapReduce, job.Tez, "other", job.Spark} {
+			t.exec("INSERT INTO jobs VALUES (?1, 'main', 'job_1_000' || ?1, '', '', '', ?2, '', 0, 0, '', '', '', '', 0)",
+				key+1, engine)
+		}
+		t.exec("DELETE FROM jobs WHERE key = 3; INSERT INTO dropped VALUES (3, 'job_1_0003', 'main')")
+	}))
 	must(t, s.Close())
 
 	migrations = all
 	s = open(t, dir)
 	for given, want := range map[string]string{
 		"job_1_0001": "job_1_0001", "job_1_0002": "application_1_0002", "application_1_0002": "application_1_0002",
+		"job_1_0004": "application_1_0004",
 	} {
 		if got := testkit.Must(s.Find(t.Context(), "main", given)); got == nil || got.ID != want {
 			t.Errorf("%s gives %+v, want %s", given, got, want)

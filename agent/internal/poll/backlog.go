@@ -117,7 +117,13 @@ func (c *Cluster) try(ctx context.Context, p store.Pending) error {
 }
 
 func (c *Cluster) commit(ctx context.Context, p store.Pending, report store.Report) error {
-	stored, err := c.Store.Commit(ctx, p.Entry, report)
+	// The notice comes first, so that a crash between the two loses neither.
+	entry := store.EntryOf(c.Name, report.Evidence, &report.Diagnosis)
+	entry.Series, entry.FinishMS = report.Series, p.FinishMS
+	stored, err := false, c.Consider(ctx, entry, &report.Diagnosis)
+	if err == nil {
+		stored, err = c.Store.Commit(ctx, p.Entry, report)
+	}
 	if stored {
 		c.Observer.Diagnosed(c.Name, report.Diagnosis)
 	} else if err != nil {

@@ -2,6 +2,7 @@
 package poll
 
 import (
+	"context"
 	"errors"
 	"log/slog"
 	"maps"
@@ -28,9 +29,11 @@ const (
 	Retain   = "retain"
 	Import   = "import"
 	Reread   = "reread"
+	// Notify runs only where there are receivers.
+	Notify = "notify"
 )
 
-// Tasks lists them.
+// Tasks lists those that always run.
 var Tasks = []string{Discover, CatchUp, Read, Watch, Retain, Import, Reread}
 
 // Observer is told what happens, from any goroutine.
@@ -51,8 +54,10 @@ type Options struct {
 	Poll, CatchUp time.Duration
 	Store         *store.Store
 	Observer      Observer
-	Log           *slog.Logger
-	Now           func() time.Time
+	// Consider is given each diagnosis before it is stored, and each of a job that has not ended.
+	Consider func(context.Context, store.Entry, *analyzer.Diagnosis) error
+	Log      *slog.Logger
+	Now      func() time.Time
 }
 
 // Cluster is the agent's work on one cluster. Its methods may run beside each other, but not beside themselves.
@@ -137,3 +142,9 @@ func (c *Cluster) guarded(do func() error) error {
 }
 
 func maskedError(err error) string { return mask.Secrets(err.Error()) }
+
+// Samples returns how a node was between two times.
+func (c *Cluster) Samples(ctx context.Context, name string, from, to time.Time) (analyzer.HostDiagnosis, error) {
+	host, node, err := c.client.Host(ctx, name, from, to)
+	return analyzer.AnalyzeHost(name, host, node), err
+}

@@ -57,7 +57,7 @@ func (c *Cluster) State(ctx context.Context) (State, error) {
 		state.Sources = append(state.Sources, source)
 		state.CatchingUp = state.CatchingUp || s.swept.IsZero()
 	}
-	for _, task := range Tasks {
+	for _, task := range append([]string{Notify}, Tasks...) {
 		if text, failing := c.failures[task]; failing {
 			state.Failing = append(state.Failing, Failure{task, text})
 		}

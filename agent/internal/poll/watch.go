@@ -124,8 +124,9 @@ func (c *Cluster) check(ctx context.Context, w *watched) error {
 
 	d := diagnose.Judge(j, c.Judge).Diagnosis
 	w.earlier = runningTasks(j)
+	entry := store.EntryOf(c.Name, j, &d)
 	c.mu.Lock()
-	w.Live = Live{store.EntryOf(c.Name, j, &d), &d}
+	w.Live = Live{entry, &d}
 	c.mu.Unlock()
 
 	unlogged := slices.DeleteFunc(activeFindings(d), func(name string) bool { return slices.Contains(w.logged, name) })
@@ -133,7 +134,7 @@ func (c *Cluster) check(ctx context.Context, w *watched) error {
 		w.logged = append(w.logged, unlogged...)
 		c.Log.Warn("a running job is held up", "job", j.ID, "by", unlogged)
 	}
-	return nil
+	return c.Consider(ctx, entry, &d)
 }
 
 // activeFindings names what holds a running job up.

@@ -29,17 +29,7 @@ type History struct {
 	Schema int    `json:"schema"`
 	Runs   []Run  `json:"runs"`
 	Next   string `json:"next"`
-}
-
-// LongestMS is the time of the longest run, to which the page's bars are scaled.
-func (h History) LongestMS() int64 {
-	var longest int64
-	for _, run := range h.Runs {
-		if run.ElapsedMS != nil {
-			longest = max(longest, *run.ElapsedMS)
-		}
-	}
-	return longest
+	Trend  trend  `json:"-"`
 }
 
 func (s Site) history(r *http.Request) (any, error) {
@@ -58,6 +48,13 @@ func (s Site) history(r *http.Request) (any, error) {
 	}
 
 	h := History{Schema: Schema}
+	if !isAPI(r) {
+		latest, err := s.Store.Runs(r.Context(), r.PathValue("series"), "", 0, trendRuns)
+		if err != nil {
+			return nil, err
+		}
+		h.Trend = trendOf(latest)
+	}
 	if len(runs) > n {
 		runs = runs[:n]
 		h.Next = strconv.FormatInt(runs[n-1].Key, 10)
@@ -82,6 +79,8 @@ type RecurringJob struct {
 	// Runs counts those in the week up to its last, and SavingMS is the typical run's loss in all of them.
 	Runs     int64 `json:"runs"`
 	SavingMS int64 `json:"saving_ms"`
+	// Cause is only for the page: the runs in that week with the typical one's first cause.
+	Cause store.CauseTotal `json:"-"`
 }
 
 // Recurring lists the jobs of the last week whose fix would save most.
@@ -97,10 +96,15 @@ func (s Site) recurring(r *http.Request) (any, error) {
 		return nil, err
 	}
 
-	found, err := s.Store.Recurring(r.Context(), r.FormValue("cluster"), s.Now().Add(-store.Week).UnixMilli(), n)
+	sinceMS := s.Now().Add(-store.Week).UnixMilli()
+	found, err := s.Store.Recurring(r.Context(), r.FormValue("cluster"), sinceMS, n)
 	list := Recurring{Schema, []RecurringJob{}}
 	for _, series := range found {
-		list.Jobs = append(list.Jobs, RecurringJob{jobOf(series.Entry), series.Runs, series.SavingMS})
+		cause, err := s.Store.CauseInSeries(r.Context(), series.Series, series.Cause, sinceMS)
+		if err != nil {
+			return nil, err
+		}
+		list.Jobs = append(list.Jobs, RecurringJob{jobOf(series.Entry), series.Runs, series.SavingMS, cause})
 	}
 	return list, err
 }
@@ -132,23 +136,28 @@ type Hosts struct {
 }
 
 func (s Site) hosts(r *http.Request) (any, error) {
-	clusters, clusterErr := s.chosen(r)
 	n, limitErr := limit(r)
-	if err := cmp.Or(clusterErr, limitErr); err != nil {
-		return nil, err
+	all, since, err := s.allHosts(r)
+	return Hosts{Schema, since.UnixMilli(), len(all), all[:min(len(all), n)]}, cmp.Or(err, limitErr)
+}
+
+func (s Site) allHosts(r *http.Request) (all []Host, since time.Time, err error) {
+	clusters, err := s.chosen(r)
+	if err != nil {
+		return nil, since, err
 	}
 
 	window, err := human.ParseDuration(cmp.Or(r.FormValue("since"), store.HostWindow.String()))
 	if err != nil || window > maxHostWindow {
-		return nil, badRequest("since must be a time of at most 24h")
+		return nil, since, badRequest("since must be a time of at most 24h")
 	}
-	since := s.Now().Add(-window).Truncate(time.Hour)
+	since = s.Now().Add(-window).Truncate(time.Hour)
 
 	var suspects, others []Host
 	for _, c := range clusters {
 		hosts, err := s.Store.Hosts(r.Context(), c.Name, since, s.Now().Add(time.Hour))
 		if err != nil {
-			return nil, err
+			return nil, since, err
 		}
 		for _, h := range hosts {
 			host := Host{
@@ -171,6 +180,5 @@ func (s Site) hosts(r *http.Request) (any, error) {
 	}
 
 	slices.SortStableFunc(others, func(a, b Host) int { return b.Unrelated - a.Unrelated })
-	all := append(append([]Host{}, suspects...), others...)
-	return Hosts{Schema, since.UnixMilli(), len(all), all[:min(len(all), n)]}, nil
+	return append(append([]Host{}, suspects...), others...), since, nil
 }

@@ -36,12 +36,17 @@ type Job struct {
 	LostMS *int64 `json:"lost_ms"`
 	// Series names the job's history, and may be empty.
 	Series string `json:"series"`
+
+	// These are only for the pages.
+	CauseMS int64  `json:"-"`
+	Query   string `json:"-"`
 }
 
 // RunningJob is a job that waits or runs.
 type RunningJob struct {
 	Job
-	Stragglers int `json:"stragglers"`
+	Stragglers int    `json:"stragglers"`
+	HeldUpBy   string `json:"-"`
 }
 
 // Jobs is a page of the list.
@@ -75,6 +80,8 @@ func jobOf(e store.Entry) Job {
 		Cause:   e.Cause,
 		LostMS:  known(e.LostMS),
 		Series:  e.Series,
+		CauseMS: e.CauseMS,
+		Query:   e.Query,
 	}
 	if e.SubmitMS > 0 {
 		j.ElapsedMS = known(e.FinishMS - e.SubmitMS)
@@ -125,17 +132,19 @@ func (s Site) filter(r *http.Request) (f store.Filter, err error) {
 	return f, err
 }
 
-func (s Site) jobs(r *http.Request) (any, error) {
+func (s Site) jobs(r *http.Request) (any, error) { return s.listJobs(r) }
+
+func (s Site) listJobs(r *http.Request) (Jobs, error) {
 	clusters, clusterErr := s.chosen(r)
 	f, filterErr := s.filter(r)
 	n, limitErr := limit(r)
 	if err := cmp.Or(clusterErr, filterErr, limitErr); err != nil {
-		return nil, err
+		return Jobs{}, err
 	}
 
 	entries, err := s.Store.Search(r.Context(), f, n+1)
 	if err != nil {
-		return nil, err
+		return Jobs{}, err
 	}
 
 	list := Jobs{Schema: Schema, Running: []RunningJob{}, Jobs: []Job{}, Notes: []string{}}
@@ -152,7 +161,7 @@ func (s Site) jobs(r *http.Request) (any, error) {
 	for _, c := range clusters {
 		state, err := c.State(r.Context())
 		if err != nil {
-			return nil, err
+			return Jobs{}, err
 		}
 		for _, note := range notes(state, len(entries)+len(list.Running) == 0) {
 			if len(s.Clusters) > 1 {
@@ -179,6 +188,7 @@ func (s Site) running(clusters []*poll.Cluster, f store.Filter, ended []store.En
 			}
 			if live.Diagnosis != nil {
 				j.Stragglers = len(live.Diagnosis.Running.Stragglers)
+				j.HeldUpBy = live.Diagnosis.HeldUpBy().Rule
 			}
 			all = append(all, j)
 		}

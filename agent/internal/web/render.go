@@ -40,15 +40,17 @@ func orBlank(format func(int64) string) func(*int64) string {
 
 var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
-		"time":     orBlank(func(ms int64) string { return time.UnixMilli(ms).Format("Jan 02 15:04") }),
-		"duration": orBlank(human.Duration[int64]),
-		"count":    orBlank(human.Count[int64]),
-		"bytes":    orBlank(human.Bytes[int64]),
-		"known":    known,
-		"clip":     human.Clip,
-		"percent":  func(part, whole int) string { return human.Percent(float64(part) / float64(max(whole, 1))) },
-		"rules":    analyzer.Rules,
-		"engines":  func() []string { return []string{job.MapReduce, job.Tez, job.Spark} },
+		"time":       orBlank(func(ms int64) string { return time.UnixMilli(ms).Format("2006-01-02 15:04") }),
+		"clock":      orBlank(func(ms int64) string { return time.UnixMilli(ms).Format("15:04") }),
+		"duration":   orBlank(human.Duration[int64]),
+		"count":      orBlank(human.Count[int64]),
+		"bytes":      orBlank(human.Bytes[int64]),
+		"pathEscape": url.PathEscape,
+		"known":      known,
+		"clip":       human.Clip,
+		"percent":    func(part, whole int) string { return human.Percent(float64(part) / float64(max(whole, 1))) },
+		"rules":      analyzer.Rules,
+		"engines":    func() []string { return []string{job.MapReduce, job.Tez, job.Spark} },
 		"states": func() []job.State {
 			return []job.State{job.Running, job.Accepted, job.Succeeded, job.Failed, job.Killed}
 		},
@@ -68,13 +70,15 @@ type page struct {
 	// Clusters are named only where there are several.
 	Clusters []string
 	Style    template.CSS
+	// Outages say why the page may lack jobs.
+	Outages []string
 }
 
 // With is the page's own address with one parameter changed, from the start of the list.
 func (p page) With(name, value string) string {
 	query := url.Values{}
 	for key := range p.Query {
-		if key != "before" && p.Query.Get(key) != "" {
+		if key != "before" && (key != "sort" || name != "order") && p.Query.Get(key) != "" {
 			query.Set(key, p.Query.Get(key))
 		}
 	}
@@ -113,6 +117,13 @@ func (s Site) render(w http.ResponseWriter, r *http.Request, status int, name st
 	if len(s.Clusters) > 1 {
 		for _, c := range s.Clusters {
 			p.Clusters = append(p.Clusters, c.Name)
+		}
+	}
+
+	clusters, _ := s.chosen(r) // the page says so if there is none
+	for _, c := range clusters {
+		if state, err := c.State(r.Context()); err == nil {
+			p.Outages = append(p.Outages, notes(state, false)...)
 		}
 	}
 

@@ -14,7 +14,7 @@ import (
 )
 
 // find returns the job that a request names, or an error if it has no diagnosis. Diagnosis is set only for a job that
-// has not ended; that of any other is in the store.
+// has not ended; that of any other is in the store. With an error, the id is set if a diagnosis is on its way.
 func (s Site) find(r *http.Request) (poll.Live, error) {
 	id, err := job.ParseID(r.PathValue("id"))
 	if err != nil {
@@ -34,9 +34,9 @@ func (s Site) find(r *http.Request) (poll.Live, error) {
 	case stored.Verdict == store.Unreadable:
 		return poll.Live{}, notFound("%s cannot be read: %s", id, stored.Reason)
 	case stored.Verdict == store.Waiting && stored.Reason != "":
-		return poll.Live{}, notFound("%s will be tried again: %s", id, stored.Reason)
+		return poll.Live{Entry: *stored}, notFound("%s will be tried again: %s", id, stored.Reason)
 	case stored.Verdict == store.Waiting:
-		return poll.Live{}, notFound("%s has ended, and waits for its turn to be read", id)
+		return poll.Live{Entry: *stored}, notFound("%s has ended, and waits for its turn to be read", id)
 	}
 	return poll.Live{Entry: *stored}, nil
 }
@@ -98,11 +98,23 @@ func (s Site) bundle(w http.ResponseWriter, r *http.Request) error {
 
 func (s Site) reportPage(w http.ResponseWriter, r *http.Request) error {
 	found, err := s.find(r)
-	if err != nil {
+	if err != nil && found.ID != "" {
+		w.Header().Set("Refresh", "5")
+		s.render(w, r, http.StatusAccepted, "pending", Error{Schema, err.Error()})
+		return nil
+	} else if err != nil {
 		return err
+	}
+	if found.Diagnosis != nil {
+		w.Header().Set("Refresh", refreshSeconds)
 	}
 
 	writer := report.Writer{Out: w, Format: report.HTML, Links: links(r)}
+	for _, c := range s.Clusters {
+		if c.Name == found.Cluster {
+			writer.Services = report.Services{ResourceManager: c.Hadoop.ResourceManager, HistoryServer: c.Hadoop.HistoryServer}
+		}
+	}
 	link := func(text, path string) {
 		query := url.Values{"cluster": {found.Cluster}}.Encode()
 		writer.Links = append(writer.Links, report.Link{Text: text, URL: root(r) + path + "?" + query})

@@ -68,7 +68,7 @@ func (s Site) Register(mux *http.ServeMux) {
 		page, api, template string
 		gather              func(*http.Request) (any, error)
 	}{
-		{"/{$}", "/jobs", "jobs", s.jobs},
+		{"", "/jobs", "", s.jobs},
 		{"/history/{series}", "/history/{series}", "history", s.history},
 		{"/hosts", "/hosts", "hosts", s.hosts},
 		{"/recurring", "/recurring", "recurring", s.recurring},
@@ -81,10 +81,15 @@ func (s Site) Register(mux *http.ServeMux) {
 			}
 			return err
 		}
-		route(v.page, serve)
+		if v.page != "" {
+			route(v.page, serve)
+		}
 		route(apiRoot+v.api, serve)
 	}
 
+	route("/{$}", s.firstPage)
+	route("/hosts/{name}", s.hostPage)
+	route("/hosts/{name}/samples", s.samplesPage)
 	route("/jobs/{id}", s.reportPage)
 	route(apiRoot+"/jobs/{id}", s.diagnosis)
 	route(apiRoot+"/jobs/{id}/bundle", s.bundle)
@@ -104,8 +109,10 @@ func (s Site) serveReady(w http.ResponseWriter, r *http.Request) {
 	fmt.Fprintln(w, "ok")
 }
 
+func isAPI(r *http.Request) bool { return strings.HasPrefix(r.URL.Path, apiRoot+"/") }
+
 func (s Site) answer(w http.ResponseWriter, r *http.Request, status int, template string, value any) {
-	if !strings.HasPrefix(r.URL.Path, apiRoot+"/") {
+	if !isAPI(r) {
 		s.render(w, r, status, template, value)
 		return
 	}
