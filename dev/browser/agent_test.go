@@ -36,13 +36,15 @@ func TestAgentPages(t *testing.T) {
 		"running":   {"/jobs/" + running, "h1", "RUNNING"},
 		"history":   {"/history/" + list.Jobs[0].Series, "h1 + p", hostileNameShown},
 		"hosts":     {"/hosts", "tbody", "kept pace"},
+		"host":      {"/hosts/127.0.0.12", "tbody", "slow-host"},
+		"summary":   {"/", "#causes", "slow-host"},
 		"recurring": {"/recurring", "tbody", "slow-host"},
 		"state":     {"/state", "dl", "it lists jobs"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			tab := NewTab(t)
 			tab.Open(site + page.path)
-			tab.WantCount("img, script", 0)
+			tab.WantCount("img, main script", 0)
 			tab.WantText(page.selector, page.want)
 			tab.WantLinksToWork()
 		})

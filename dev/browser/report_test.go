@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"diag/analyzer"
 	"diag/internal/diagnose"
@@ -71,7 +72,7 @@ func TestHostileTextStaysText(t *testing.T) {
 	results.AddSamples(r.Evidence)
 
 	tab.OpenHTML(jobPage(t, r))
-	tab.WantCount("img, script", 0)
+	tab.WantCount("img, main script", 0)
 	for _, selector := range []string{
 		"title", "h1", ".title p", ".entry h2", "pre.code", ".lane b", ".lane title", "figure title", ".operator code",
 	} {
@@ -135,6 +136,35 @@ func TestCorruptNumbersStillGiveAPage(t *testing.T) {
 
 	tab.OpenHTML(jobPage(t, r))
 	tab.WantCount("#timeline", 1)
+}
+
+func TestABarLeadsToItsTaskAndAFixCanBeCopied(t *testing.T) {
+	evidence := testkit.Must(diagnose.Load(testkit.Own(t, "h2-double-key").Folder, time.UTC))[0]
+	tab := NewTab(t)
+	tab.OpenHTML(jobPage(t, diagnose.Judge(evidence, diagnose.Options{})))
+	tab.WantText(".source mark", "t1.exv")
+	tab.WantCount("details[open]", 0)
+
+	tab.Click(".entry .paste button")
+	if got := Evaluate[string](tab, "getSelection().toString()"); !strings.Contains(got, "CAST(") {
+		t.Errorf("the button selected %q", got)
+	}
+
+	Evaluate[string](tab, `location.hash = document.querySelector(".lane a").getAttribute("href")`)
+	tab.WantText("tr:target", "attempt_")
+}
+
+func TestADAGAndAnApplicationAreDrawn(t *testing.T) {
+	for selector, r := range map[string]testkit.Recording{
+		".vertex.blamed": testkit.OwnTez(t, "h3-tez-hot-key"),
+		"#steps rect":    testkit.OwnSpark(t, "h3-spark-busy-driver"),
+	} {
+		t.Run(r.Name, func(t *testing.T) {
+			tab := NewTab(t)
+			tab.OpenHTML(jobPage(t, diagnose.Judge(testkit.Must(diagnose.Load(r.Folder, time.UTC))[0], diagnose.Options{})))
+			tab.WantDrawn(selector)
+		})
+	}
 }
 
 func TestPlanPage(t *testing.T) {
