@@ -105,8 +105,10 @@ func (a *app) lastJob(ctx context.Context) (string, error) {
 			return found[0].ID, nil
 		}
 	}
-	return "", fmt.Errorf("%s has run no job in the last 7 days; if Hadoop knows you by another name, give --hadoop-user",
-		filter.user)
+	return "", fmt.Errorf(
+		"%s has run no job in the last 7 days; if Hadoop knows you by another name, give --hadoop-user",
+		filter.user,
+	)
 }
 
 func (f *jobFilter) validate(now time.Time) (since, until time.Time, err error) {

@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"fmt"
 	"io"
-	"os"
 	"os/exec"
 	"slices"
 	"strings"
@@ -19,16 +18,10 @@ import (
 	"diag/job"
 )
 
-func needTez(t *testing.T) {
-	if !slices.Contains(strings.Fields(os.Getenv("LAB_MODES")), "tez") {
-		t.Skip("this needs LAB_STACK=3 LAB_MODES=tez")
-	}
-}
-
 const hiveServer = "jdbc:hive2://127.0.0.1:10000"
 
 func TestLabTezByID(t *testing.T) {
-	needTez(t)
+	needModes(t, "tez")
 	id, first := plant(t, "tez-failed-assertion")
 	d := decoded[analyzer.Diagnosis](t, "job", id)
 	wantFirst(t, d, first)
@@ -72,7 +65,7 @@ func TestLabTezByID(t *testing.T) {
 }
 
 func TestLabTezExplain(t *testing.T) {
-	needTez(t)
+	needModes(t, "tez")
 	id, first := plant(t, "tez-hot-key")
 	d := explained(t, "beeline", "job", id, "--hive-hook-dir", "none", "--hive-url", hiveServer)
 	wantFirst(t, d, first)
@@ -82,7 +75,7 @@ func TestLabTezExplain(t *testing.T) {
 }
 
 func TestLabTezSession(t *testing.T) {
-	needTez(t)
+	needModes(t, "tez")
 	plant(t, "tez-healthy") // for its tables
 	site := labAgent(t)
 

@@ -161,7 +161,9 @@ func TestADAGAndAnApplicationAreDrawn(t *testing.T) {
 	} {
 		t.Run(r.Name, func(t *testing.T) {
 			tab := NewTab(t)
-			tab.OpenHTML(jobPage(t, diagnose.Judge(testkit.Must(diagnose.Load(r.Folder, time.UTC))[0], diagnose.Options{})))
+			tab.OpenHTML(
+				jobPage(t, diagnose.Judge(testkit.Must(diagnose.Load(r.Folder, time.UTC))[0], diagnose.Options{})),
+			)
 			tab.WantDrawn(selector)
 		})
 	}

@@ -204,7 +204,8 @@ func (tab *Tab) WantDrawn(selector string) {
 // WantLinksToWork requests every link of the page to its own site.
 func (tab *Tab) WantLinksToWork() {
 	tab.t.Helper()
-	for _, link := range Evaluate[[]string](tab, "[...document.links].filter(a => a.origin == origin).map(a => a.href)") {
+	for _, link := range Evaluate[[]string](tab,
+		"[...document.links].filter(a => a.origin == origin).map(a => a.href)") {
 		if status, _ := testkit.Get(tab.t, link); status != http.StatusOK {
 			tab.t.Errorf("the link to %s answers %d", link, status)
 		}

@@ -72,6 +72,20 @@ func BenchmarkTezHistory(b *testing.B) {
 	}
 }
 
+func BenchmarkEventLog(b *testing.B) {
+	log := testkit.OwnSpark(b, "h3-spark-healthy").EventLog()
+	for _, tasks := range []int{13_500, 500_000} {
+		b.Run(fmt.Sprint(tasks), func(b *testing.B) {
+			file := testkit.Must(os.Create(filepath.Join(b.TempDir(), "log")))
+			defer file.Close()
+			if err := testkit.InflateSpark(file, log, tasks); err != nil {
+				b.Fatal(err)
+			}
+			benchmarkProgram(b, file.Name())
+		})
+	}
+}
+
 func BenchmarkHistoryFile(b *testing.B) {
 	for _, c := range []struct {
 		name  string

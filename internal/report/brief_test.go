@@ -69,7 +69,11 @@ func TestAFailedJobsPageLeadsToTheTaskThatFailedAndItsLog(t *testing.T) {
 
 	for address, want := range map[string]bool{"http://jhs:19888": true, "": false} {
 		var out strings.Builder
-		w := report.Writer{Out: &out, Format: report.HTML, Services: report.Services{HistoryServer: strings.Fields(address)}}
+		w := report.Writer{
+			Out:      &out,
+			Format:   report.HTML,
+			Services: report.Services{HistoryServer: strings.Fields(address)},
+		}
 		if err := w.Job(d, result.Evidence); err != nil {
 			t.Fatal(err)
 		}

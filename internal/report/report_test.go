@@ -120,7 +120,8 @@ func TestABriefReportGivesTheRivalsThatFitHowTheJobWent(t *testing.T) {
 		}
 
 		brief, whole := written(t, report.Writer{Brief: true}, d), written(t, report.Writer{}, d)
-		if !strings.Contains(brief, want) || strings.Count(brief, "(") != 3 || strings.Count(whole, "(") != len(d.RuledOut) {
+		if !strings.Contains(brief, want) || strings.Count(brief, "(") != 3 ||
+			strings.Count(whole, "(") != len(d.RuledOut) {
 			t.Errorf("got %s\nand %s", brief, whole)
 		}
 	}

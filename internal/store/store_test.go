@@ -144,8 +144,11 @@ func TestVersion1sApplicationsKeepTheirRowsUnderTheirOwnIDs(t *testing.T) {
 	s := open(t, dir)
 	must(t, s.write(t.Context(), func(t *tx) {
 		for key, engine := range []string{job.MapReduce, job.Tez, "other", job.Spark} {
-			t.exec("INSERT INTO jobs VALUES (?1, 'main', 'job_1_000' || ?1, '', '', '', ?2, '', 0, 0, '', '', '', '', 0)",
-				key+1, engine)
+			t.exec(
+				"INSERT INTO jobs VALUES (?1, 'main', 'job_1_000' || ?1, '', '', '', ?2, '', 0, 0, '', '', '', '', 0)",
+				key+1,
+				engine,
+			)
 		}
 		t.exec("DELETE FROM jobs WHERE key = 3; INSERT INTO dropped VALUES (3, 'job_1_0003', 'main')")
 	}))

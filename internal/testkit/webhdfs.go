@@ -50,6 +50,9 @@ func (h *HDFS) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 func (h *HDFS) list(w http.ResponseWriter, dir string) {
 	entries, err := fs.ReadDir(h.Files, dir)
+	if info, statErr := fs.Stat(h.Files, dir); statErr == nil && !info.IsDir() { // a file lists itself
+		entries, err = []fs.DirEntry{fs.FileInfoToDirEntry(info)}, nil
+	}
 	if err != nil {
 		notInHDFS(w)
 		return

@@ -112,7 +112,10 @@ func (s Site) reportPage(w http.ResponseWriter, r *http.Request) error {
 	writer := report.Writer{Out: w, Format: report.HTML, Links: links(r)}
 	for _, c := range s.Clusters {
 		if c.Name == found.Cluster {
-			writer.Services = report.Services{ResourceManager: c.Hadoop.ResourceManager, HistoryServer: c.Hadoop.HistoryServer}
+			writer.Services = report.Services{
+				ResourceManager: c.Hadoop.ResourceManager,
+				HistoryServer:   c.Hadoop.HistoryServer,
+			}
 		}
 	}
 	link := func(text, path string) {

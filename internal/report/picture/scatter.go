@@ -143,7 +143,8 @@ func hasFewerBytesThanRows(stage *job.Stage) bool {
 // overtaken returns the attempt that a speculative one overtook, or nil.
 func overtaken(task job.Task, won *job.Attempt) *job.Attempt {
 	for i := range task.Attempts {
-		if a := &task.Attempts[i]; a.State == job.Killed && a.Ran() && a.StartMS < won.StartMS && a.FinishMS > won.StartMS {
+		if a := &task.Attempts[i]; a.State == job.Killed && a.Ran() && a.StartMS < won.StartMS &&
+			a.FinishMS > won.StartMS {
 			return a
 		}
 	}

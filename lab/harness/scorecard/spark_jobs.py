@@ -49,7 +49,7 @@ def hot_key(rng: Random) -> Planted:
 
 
 def gzip_file(rng: Random) -> Planted:
-    application = _application(rng, _scan(rng.randint(50, 70)), files=4)
+    application = _application(rng, _scan(rng.randint(35, 50)), files=4)
     large = int(application.files[0] * rng.uniform(10, 14))
     application = replace(application, files=(large, *application.files[1:]), gzipped=(0,))
     return application, Cause("non-splittable-input", None, "part-00000")
@@ -57,17 +57,17 @@ def gzip_file(rng: Random) -> Planted:
 
 def tiny_splits(rng: Random) -> Planted:
     application = _application(rng, _scan(1))
-    size = sum(application.files) * VISIT_BYTES // rng.randint(1500, 2000)
+    size = sum(application.files) * VISIT_BYTES // rng.randint(1200, 1700)
     return application.having({_SPLIT: size}), Cause("small-tasks", _paste)
 
 
 def many_partitions(rng: Random) -> Planted:
-    application = _application(rng, _BY_ACCOUNT).having({**_NOT_ADAPTIVE, _PARTITIONS: rng.randint(3500, 4500)})
+    application = _application(rng, _BY_ACCOUNT).having({**_NOT_ADAPTIVE, _PARTITIONS: rng.randint(2800, 3600)})
     return application, Cause("too-many-reducers", _paste)
 
 
 def one_partition(rng: Random) -> Planted:
-    application = _application(rng, _by_region(rng.randint(150, 200)), files=6)
+    application = _application(rng, _by_region(rng.randint(110, 150)), files=6)
     return application.having({**_SHUFFLE_JOIN, _PARTITIONS: 1}), Cause("too-few-reducers", _paste)
 
 

@@ -1,0 +1,112 @@
+//go:build lab
+
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"diag/analyzer"
+	"diag/internal/testkit"
+	"diag/job"
+)
+
+func TestLabSparkByID(t *testing.T) {
+	needModes(t, "spark")
+	id, first := plant(t, "spark-python-exception")
+	wantFirst(t, decoded[analyzer.Diagnosis](t, "job", id), first)
+	wantLabSource(t, checked(t), job.SourceEventLog, job.SourceRead)
+
+	d := decoded[analyzer.Diagnosis](t, "job", id, "--spark-event-dir", "none")
+	wantFirst(t, d, first)
+	wantLabSource(t, d.Sources, job.SourceEventLog, job.SourceRead, "history server")
+	if d.Job.ID != id || d.Job.State != job.Failed {
+		t.Errorf("got %+v", d.Job)
+	}
+}
+
+// The program is one of Spark's own examples.
+func TestLabSparkWhileItRuns(t *testing.T) {
+	needModes(t, "spark")
+	site := labAgent(t)
+	example := testkit.Must(filepath.Glob(filepath.Join(os.Getenv("HOME"),
+		".cache/diag-lab/stack3/spark/pyspark/examples/src/main/python/pi.py")))
+	if len(example) == 0 {
+		t.Skip("skipped: Spark is not in the lab's usual cache")
+	}
+	submit := exec.CommandContext(t.Context(), testkit.Path("lab", "lab"), "submit", "--deploy-mode", "cluster",
+		"--num-executors", "2", example[0], "60")
+	if err := submit.Start(); err != nil {
+		t.Fatal(err)
+	}
+
+	id := runningID(t, site, func(int) bool { return true })
+	if d := decoded[analyzer.Diagnosis](t, "job", id); d.Running == nil {
+		t.Errorf("%s is not shown as running: %+v", id, d.Job)
+	}
+	if d := decoded[analyzer.Diagnosis](
+		t,
+		"job",
+		id,
+		"--watch",
+	); d.Job.State != job.Succeeded ||
+		*d.Job.Attempts != 60 {
+		t.Errorf("watching ended with %+v", d.Job)
+	}
+	if err := submit.Wait(); err != nil {
+		t.Fatal(err)
+	}
+
+	testkit.Eventually(t, "the agent stores it with its tasks", func() bool {
+		type row struct{ ID, Verdict string }
+		listed := testkit.GetJSON[struct{ Jobs []row }](t, site+"/api/v1/jobs?engine=spark&q="+id).Jobs
+		return len(listed) == 1 && listed[0].ID == id && listed[0].Verdict != "waiting" &&
+			*testkit.GetJSON[analyzer.Diagnosis](t, site+"/api/v1/jobs/"+id).Job.Attempts == 60
+	})
+}
+
+// BenchmarkLabSparkHistory has the history server load several logs, and takes its quickest as the baseline.
+func BenchmarkLabSparkHistory(b *testing.B) {
+	const tasks, copies = 13_500, 6
+	r := testkit.OwnSpark(b, "h3-spark-healthy")
+	var log bytes.Buffer
+	if err := testkit.InflateSpark(&log, r.EventLog(), tasks); err != nil {
+		b.Fatal(err)
+	}
+
+	baseline, path := time.Hour, ""
+	for n := range copies {
+		id := fmt.Sprintf("application_%d_%04d", time.Now().UnixMilli(), n+1)
+		path = filepath.Join(b.TempDir(), id)
+		write(b, path, []byte(strings.ReplaceAll(log.String(), r.JobID, id)))
+		lab(b, "hadoop", "fs", "-put", path, "/tmp/spark-events")
+
+		application := "http://127.0.0.1:18080/api/v1/applications/" + id
+		testkit.Eventually(b, "the history server lists it", func() bool {
+			status, _ := testkit.Get(b, application)
+			return status == http.StatusOK
+		})
+		start := time.Now()
+		if status, body := testkit.Get(b, application+"/jobs"); status != http.StatusOK {
+			b.Fatal(body)
+		}
+		baseline = min(baseline, time.Since(start))
+	}
+
+	program := built(b)
+	b.SetBytes(int64(log.Len()))
+	for b.Loop() {
+		if out, err := exec.CommandContext(b.Context(), program, "job", path).CombinedOutput(); err != nil {
+			b.Fatalf("%v: %s", err, out)
+		}
+	}
+	b.ReportMetric(baseline.Seconds(), "baseline-s")
+	b.ReportMetric(b.Elapsed().Seconds()/float64(b.N)/baseline.Seconds(), "of-baseline")
+}
