@@ -74,7 +74,7 @@ func TestAFailureIsToldOnceThroughAnOutageAndARestart(t *testing.T) {
 
 	said := hook.String()
 	for part, want := range map[string]bool{
-		"http://edge1:9748/jobs/" + id: true, "task-exception": true, "Fix: ": true,
+		"http://edge1:9748/jobs/" + id: true, "task-exception": true, "Fix:": true,
 		old: false, "c!channel": false, "@here": false, "http://b.example": false,
 	} {
 		if strings.Contains(said, part) != want || hook.posts() != 1 {

@@ -25,4 +25,6 @@ var measureNamesV1 = [measureCount]string{
 	LocalWrittenBytes:  "local_written_bytes",
 	ActionErrors:       "action_errors",
 	LaunchMS:           "launch_ms",
+	DeserializeMS:      "deserialize_ms",
+	DeserializeCPUMS:   "deserialize_cpu_ms",
 }

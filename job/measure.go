@@ -46,6 +46,9 @@ const (
 	ActionErrors
 	// LaunchMS is from when the attempt was given its container until it started there.
 	LaunchMS
+	// DeserializeMS is how long a Spark task took to load its code, and DeserializeCPUMS the CPU time of that.
+	DeserializeMS
+	DeserializeCPUMS
 	measureCount
 )
 

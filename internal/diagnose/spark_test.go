@@ -107,9 +107,17 @@ func TestEachSourceOfAnApplicationGivesItsCause(t *testing.T) {
 func TestInClusterModeTheConsoleLeadsToTheLogsAndThoseToThePythonException(t *testing.T) {
 	r := testkit.OwnSpark(t, "h3-spark-python-exception")
 	for file, want := range map[string]string{"console.txt.gz": "yarn logs", "yarn-logs.txt.gz": "ValueError"} {
-		if f := fromPath(filepath.Join(r.Folder, file)).Diagnosis.Findings[0]; !strings.Contains(f.Summary+f.Fix, want) {
+		f := fromPath(filepath.Join(r.Folder, file)).Diagnosis.Findings[0]
+		if !strings.Contains(f.Summary+f.Fix, want) {
 			t.Errorf("%s gives %+v", file, f)
 		}
+	}
+}
+
+func TestAFullHeapBlamesNeitherTheNodeNorSparksOwnLambda(t *testing.T) {
+	f := fromPath(testkit.OwnSpark(t, "h3-spark-full-heap").Folder).Diagnosis.Findings[0]
+	if len(f.Subject.Hosts) > 0 || strings.Contains(fmt.Sprint(f.Evidence), "user code") {
+		t.Errorf("got %+v", f)
 	}
 }
 
@@ -196,7 +204,7 @@ func TestAnEventLogThatIsCutOffOrDamagedIsNeverHealthy(t *testing.T) {
 func TestAnEventLogThatUnpacksPastTheLimitIsNotReadOn(t *testing.T) {
 	start := packedAs(".zstd", testkit.OwnSpark(t, "h3-spark-healthy").EventLog())
 	zeros := sparkCodecs[".zstd"](nil, make([]byte, 16<<20))
-	terabyte := append(start, bytes.Repeat(zeros, 1<<16)...)
+	terabyte := slices.Concat(start, bytes.Repeat(zeros, 1<<16))
 
 	jobs, err := collectors.Read(bytes.NewReader(terabyte), "log")
 	said := fmt.Sprint(err)
@@ -228,7 +236,7 @@ func sparkApp(state, status string) testkit.Replies {
 func TestARunningApplicationIsReadOnFromWhereItsLogEnded(t *testing.T) {
 	r := testkit.OwnSpark(t, "h3-spark-hot-key")
 	log := bytes.ReplaceAll(r.EventLog(), []byte(r.JobID), []byte("application_1_0001"))
-	log = log[:bytes.LastIndex(log, []byte(`{"Event":"SparkListenerApplicationEnd"`))]
+	log, _, _ = bytes.Cut(log, []byte(`{"Event":"SparkListenerApplicationEnd"`))
 
 	for suffix := range sparkCodecs {
 		whole, file := packedAs(suffix, log), &fstest.MapFile{}
@@ -253,8 +261,8 @@ func TestARunningApplicationIsReadOnFromWhereItsLogEnded(t *testing.T) {
 
 func TestAStreamKeepsABoundedNumberOfItsBatches(t *testing.T) {
 	log := testkit.OwnSpark(t, "h3-spark-healthy").EventLog()
-	stream := bytes.NewBuffer(slices.Clone(log[:bytes.Index(log, []byte(`{"Event":"SparkListenerJobStart"`))]))
-	stream.Truncate(bytes.Index(stream.Bytes(), []byte(`{"Event":"org.apache.spark.sql`)))
+	start, _, _ := bytes.Cut(log, []byte(`{"Event":"org.apache.spark.sql`))
+	stream := bytes.NewBuffer(slices.Clone(start))
 
 	const batches = 3000
 	startMS := time.Now().Add(time.Hour).UnixMilli()

@@ -66,12 +66,12 @@ var copyable = regexp.MustCompile(`^[ -~]{1,400}$`)
 func wrap(text string, lineWidth int) []string {
 	var lines []string
 	for _, word := range word.FindAllString(text, -1) {
-		last := len(lines) - 1
-		if last >= 0 && columns.StringWidth(lines[last]+" "+word) <= lineWidth {
+		switch last := len(lines) - 1; {
+		case last >= 0 && columns.StringWidth(lines[last]+" "+word) <= lineWidth:
 			lines[last] += " " + word
-		} else if copyable.MatchString(word) {
+		case copyable.MatchString(word):
 			lines = append(lines, word)
-		} else {
+		default:
 			lines = append(lines, strings.Split(columns.Wrap(word, lineWidth), "\n")...)
 		}
 	}

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from .cluster import STACK_DIR, wait_for
 
-_LOG_DIR_FLAG = re.compile(rf"-Dyarn\.app\.container\.log\.dir={re.escape(str(STACK_DIR))}/data/([^/]+)/")
+_LOG_DIR_FLAG = re.compile(rf"yarn\.app\.container\.log\.dir=({re.escape(str(STACK_DIR))}/data/([^/]+)/[^\0]*)")
 # A container that runs many attempts is known by its main class.
 _ATTEMPT = re.compile(r"attempt_\d+_\d+_[mr]_\d+_\d+|TezChild|CoarseGrainedExecutorBackend")
 
@@ -32,8 +32,17 @@ def _jvms() -> list[Jvm]:
             continue
         if program.endswith("/java") and (log_dir := _LOG_DIR_FLAG.search(command)):
             attempt = _ATTEMPT.search(command)
-            found.append(Jvm(int(process.name), log_dir[1], attempt[0] if attempt else "", command))
+            if attempt and attempt[0].endswith("Backend") and not _has_had_a_task(Path(log_dir[1])):
+                continue
+            found.append(Jvm(int(process.name), log_dir[2], attempt[0] if attempt else "", command))
     return found
+
+
+def _has_had_a_task(executor_logs: Path) -> bool:
+    try:
+        return b"Got assigned task" in (executor_logs / "stderr").read_bytes()
+    except OSError:  # It has just ended.
+        return False
 
 
 def tasks() -> list[Jvm]:

@@ -15,7 +15,8 @@ type hostPage struct {
 	SinceMS int64
 	Listed  []slowedJob
 	// Samples is the verdict on them, or why there are none.
-	Samples string
+	Samples    string
+	HasSamples bool
 }
 
 type slowedJob struct {
@@ -52,11 +53,14 @@ func (s Site) hostPage(w http.ResponseWriter, r *http.Request) error {
 	for _, j := range slowed {
 		p.Listed = append(p.Listed, slowedJob{jobOf(j.Entry), j.LagMS})
 	}
-	if d, err := cluster.Samples(r.Context(), host.Name, since, s.Now()); err != nil {
+	d, err := cluster.Samples(r.Context(), host.Name, since, s.Now())
+	p.HasSamples = err == nil
+	switch {
+	case err != nil:
 		p.Samples = "They cannot be had: " + err.Error() + "."
-	} else if len(d.Findings) > 0 {
+	case len(d.Findings) > 0:
 		p.Samples = d.Findings[0].Summary + "."
-	} else if len(d.NotChecked) > 0 {
+	case len(d.NotChecked) > 0:
 		p.Samples = "They are incomplete, and show no bottleneck."
 	}
 	s.render(w, r, http.StatusOK, "host", p)
@@ -70,8 +74,7 @@ func (s Site) samplesPage(w http.ResponseWriter, r *http.Request) error {
 	}
 	d, err := cluster.Samples(r.Context(), host.Name, since, s.Now())
 	if err != nil {
-		s.render(w, r, http.StatusOK, "error", Error{Schema, err.Error()})
-		return nil
+		return notFound("%w", err)
 	}
 
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")

@@ -34,7 +34,7 @@ var (
 	)
 	// thrownInLine is an exception that Tez or Hive has put after words of its own.
 	thrownInLine = regexp.MustCompile(`[\s,:\['(]((?:[a-z_$][\w$]*\.){2,}[A-Z][\w$]*(?:Exception|Error))(?:: ?(.*))?$`)
-	frameLine    = regexp.MustCompile(`^\s+at (?:\S+/)?([\w$.<>]+\(.*?\))`)
+	frameLine    = regexp.MustCompile(`^\s+at (?:[^\s$]+/)?([\w$.<>/]+\(.*?\))`)
 
 	jdkPackages       = []string{"java.", "javax.", "jdk.", "sun.", "com.sun."}
 	frameworkPackages = []string{

@@ -84,8 +84,11 @@ func (h *Hosts) Undecided() string {
 	for _, t := range h.Stragglers {
 		_, stalled := h.StallConfidence(t)
 		if !t.Pace.Blamed() && !stalled && t.ExtraMS() >= h.stats.NoticeableMS {
-			return fmt.Sprintf("%s or the task's log, to tell a slow host from a stall. %s",
-				h.stats.Conf.HistoryFile, t)
+			needs := h.stats.Conf.HistoryFile + " or the task's log"
+			if h.stats.Conf.HasExecutors {
+				needs = "samples of the host"
+			}
+			return fmt.Sprintf("%s, to tell a slow host from a stall. %s", needs, t)
 		}
 	}
 	return h.stats.MissingPeers()

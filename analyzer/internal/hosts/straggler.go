@@ -9,6 +9,7 @@ import (
 	"diag/analyzer/internal/stats"
 	"diag/analyzer/internal/taskstats"
 	"diag/internal/human"
+	"diag/job"
 )
 
 const (
@@ -104,6 +105,7 @@ func (h *Hosts) count(t *Straggler, peerJVMStartMS float64) {
 		!ownWork && stats.Known(t.Cost) && t.Lags(t.ByInputMS, max(taskstats.LaggingRatio, t.Stage.Ordinary.Lag)):
 		t.readJVMStart(peerJVMStartMS)
 		t.readProgress()
+		t.readDeserialization()
 		t.Pace.Lagging = append(t.Pace.Lagging, t)
 		h.Lagging = append(h.Lagging, t)
 	}
@@ -134,6 +136,18 @@ func (t *Straggler) readJVMStart(peerMS float64) {
 		t.SlowJVMStart = Yes
 	case stats.Known(ratio):
 		t.SlowJVMStart = No
+	}
+}
+
+// readDeserialization uses the two steps that Spark times. No row can slow the first, and a stall does not slow both.
+func (t *Straggler) readDeserialization() {
+	const minWaitMS, minRatio = 1000, 4
+	ms, _ := t.Attempt.Measures.Get(job.DeserializeMS)
+	cpuMS, _ := t.Attempt.Measures.Get(job.DeserializeCPUMS)
+
+	slowFirst := ms-cpuMS >= minWaitMS && float64(ms) >= max(minRatio, t.Slowdown()/3)*float64(cpuMS)
+	if slowFirst && t.MS-float64(ms) >= taskstats.StragglerRatio*t.ExpectedMS {
+		t.OneStretch = No
 	}
 }
 

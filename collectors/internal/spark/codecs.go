@@ -7,7 +7,6 @@ import (
 	"errors"
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/klauspost/compress/snappy"
 	"github.com/klauspost/compress/zstd"
@@ -130,7 +129,7 @@ func (b *blocks) nextSnappy() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if strings.HasPrefix(string(snappyCodec), string(length)) {
+	if codec(length) == snappyCodec[:len(length)] {
 		_, err = b.take(restOfHeader)
 		return nil, err
 	}

@@ -205,16 +205,17 @@ func readArchive(archive fs.FS, id string) (Found, error) {
 func (c *Collector) Check(ctx context.Context, app *job.Job) job.Source {
 	source := job.Source{Name: job.SourceEventLog, Status: job.SourceRead}
 	err := errNoSource
-	if app != nil {
+	switch {
+	case app != nil:
 		var j *job.Job
 		if j, err = c.readWhole(ctx, app); err == nil {
 			i := slices.IndexFunc(j.Sources, func(s job.Source) bool { return s.Name == job.SourceEventLog })
 			source.Detail = "read " + j.Sources[i].Detail
 		}
-	} else if c.HistoryServer.Address() != "" {
+	case c.HistoryServer.Address() != "":
 		_, err = c.HistoryServer.Page(ctx, "/api/v1/version", nil, 1<<20)
 		source.Detail = c.HistoryServer.Address() + "; no application has ended to try it on"
-	} else if c.Dir != "" {
+	case c.Dir != "":
 		_, err = filesystem.InHDFS(c.Dir)
 		source.Detail = c.Dir + "; no application has ended to try it on"
 	}

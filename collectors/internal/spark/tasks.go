@@ -54,6 +54,7 @@ type endReason struct {
 }
 
 type taskMetrics struct {
+	DeserializeMS  int64 `json:"Executor Deserialize Time"`
 	DeserializeCPU int64 `json:"Executor Deserialize CPU Time"`
 	CPU            int64 `json:"Executor CPU Time"`
 	GCMS           int64 `json:"JVM GC Time"`
@@ -209,6 +210,10 @@ func (st *stage) count(a *job.Attempt, m *taskMetrics) {
 	set(job.ShuffleBytes, m.Shuffled.Bytes)
 	set(job.LocalWrittenBytes, m.SpilledBytes)
 	set(job.GCMS, m.GCMS)
+	if m.DeserializeCPU > 0 {
+		set(job.DeserializeMS, m.DeserializeMS)
+		set(job.DeserializeCPUMS, m.DeserializeCPU/int64(time.Millisecond))
+	}
 	if m.CPU > 0 && !st.inPython {
 		set(job.CPUMS, (m.CPU+m.DeserializeCPU)/int64(time.Millisecond))
 	}

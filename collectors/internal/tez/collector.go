@@ -160,7 +160,3 @@ func numberOf(id string) int {
 	n, _ := strconv.Atoi(id[strings.LastIndexByte(id, '_')+1:]) // only ids that were parsed come here
 	return n
 }
-
-func dagID(applicationID string, number int) string {
-	return fmt.Sprintf("dag%s_%d", strings.TrimPrefix(applicationID, "application"), number)
-}

@@ -86,7 +86,7 @@ func (c *Collector) running(ctx context.Context, s *sessionState, id string) *jo
 	if d.state != "" {
 		return nil // it has ended meanwhile
 	}
-	progress, countersErr := m.addCounters(ctx, r.history, d)
+	progress, countersErr := m.addCounters(ctx, d)
 
 	j := r.history.job(d)
 	Complete(j, s.app)
@@ -149,7 +149,7 @@ func (m master) addTasks(ctx context.Context, h *History) error {
 }
 
 // addCounters reads those of the running attempts, and returns their progress.
-func (m master) addCounters(ctx context.Context, h *History, d *dag) (map[string]float64, error) {
+func (m master) addCounters(ctx context.Context, d *dag) (map[string]float64, error) {
 	var running []*attempt
 	for _, v := range d.vertices {
 		for _, t := range v.tasks {

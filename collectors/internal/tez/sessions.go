@@ -103,7 +103,7 @@ func (c *Collector) DAGs(ctx context.Context, app *job.Job) ([]*job.Job, error) 
 
 func (c *Collector) list(ctx context.Context, s *sessionState) ([]*job.Job, error) {
 	submitted := statsOf(s.app).submitted
-	if dags, whole := s.listed(); whole || submitted == 0 || s.app.Live() && c.unchanged(ctx, s, dags) {
+	if dags, whole := s.listed(); whole || submitted == 0 || s.app.Live() && c.unchanged(ctx, dags) {
 		return dags, nil
 	}
 
@@ -176,7 +176,7 @@ func (s *sessionState) listed() (dags []*job.Job, whole bool) {
 }
 
 // unchanged takes one request: the ApplicationMaster answers only for its latest DAG, even after that has ended.
-func (c *Collector) unchanged(ctx context.Context, s *sessionState, dags []*job.Job) bool {
+func (c *Collector) unchanged(ctx context.Context, dags []*job.Job) bool {
 	if len(dags) == 0 {
 		return false
 	}

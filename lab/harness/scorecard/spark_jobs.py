@@ -111,7 +111,7 @@ def python_udf(rng: Random) -> Planted:
 
 def slow_host(rng: Random) -> Planted:
     host = rng.choice(WORKERS)
-    application = _application(rng, _scan(rng.randint(70, 90)), files=9)
+    application = _application(rng, _scan(rng.randint(50, 70)), files=9)
     return replace(application, slow_host=host), Cause("slow-host", None, host)
 
 

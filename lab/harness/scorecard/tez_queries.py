@@ -17,7 +17,8 @@ _BY_ACCOUNT = "SELECT account, count(*) c, max(note) FROM visits GROUP BY accoun
 
 
 def _by_region(rounds: int) -> str:
-    return f"SELECT a.region, sum({digest('concat(v.note, a.region)', rounds)}) s {_JOIN} GROUP BY a.region HAVING s < 0"
+    costly = digest("concat(v.note, a.region)", rounds)
+    return f"SELECT a.region, sum({costly}) s {_JOIN} GROUP BY a.region HAVING s < 0"
 
 
 def _scan(rounds: int) -> str:

@@ -98,8 +98,8 @@ func checkCrossJoin(_ *rule.Pass, st *taskstats.Stage) cause.Outcome {
 	)
 	c.Fix = advice.Say(
 		"Add an equality between the two sides to the join's condition. Write an OR of equalities as a " +
-			"UNION of joins, NOT IN as NOT EXISTS, and a range as a join on a bucket of the value with the range as " +
-			"a filter.",
+			"UNION ALL of joins, each without the pairs of those before it. Write a range as a join on a bucket of " +
+			"the value, with the range as a filter. NOT IN can be NOT EXISTS if neither side has a NULL.",
 	)
 	return cause.Found(c)
 }
