@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
@@ -41,6 +42,35 @@ func TestTheFirstPageSumsUpSortsAndCounts(t *testing.T) {
 	r.wantPage("/hosts", http.StatusOK, `href="hosts/`+host)
 	r.wantPage("/hosts/"+host, http.StatusOK, "It slowed 1 of", slow)
 	r.wantPage("/hosts/elsewhere", http.StatusNotFound, "no job")
+}
+
+func TestAQuerysJobsAreOneRowAndAFixIsSetAgainstItsPrediction(t *testing.T) {
+	r := newRig(t)
+	first, second := r.ended("h2-double-key", time.Hour), r.ended("h2-double-key", 2*time.Hour) // of one query's id
+	r.ended("h2-slow-host", 4*time.Hour, named("Daily"))
+	r.ended("h2-healthy-long", 3*time.Hour, named("Daily"))
+	r.start()
+	r.settle()
+
+	r.wantPage("/", http.StatusOK, `id="ended"`, first, "1 more of this query", second)
+	r.wantPage("/history/"+r.list("q=daily").Jobs[0].Series, http.StatusOK, `id="trend"`, "no longer had slow-host",
+		"predicted saving was ~50s")
+}
+
+func TestAJobThatWaitsToBeReadHasAPageAndAnOutageIsNotGreen(t *testing.T) {
+	r := newRig(t)
+	id := r.ended("h2-healthy-long", time.Second, notInHistory)
+	r.start()
+	r.await("it is listed", func() bool { return len(r.list("verdict=waiting").Jobs) == 1 })
+	r.wantPage("/jobs/"+id, http.StatusAccepted, "Not diagnosed yet")
+	r.stop()
+
+	r.options.Clusters = []Cluster{clusterAt("main", testkit.Serve(t, http.HandlerFunc(
+		func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusForbidden) })))}
+	r.start()
+	r.await("the outage is noticed", func() bool { return strings.Contains(fmt.Sprint(r.list("").Notes), "missing") })
+	r.wantPage("/", http.StatusOK, `id="notes"`, `id="held-up"`, "Not known.")
+	r.wantPage("/recurring", http.StatusOK, `id="notes"`, `class="verdict doubtful"><p>No stored job`)
 }
 
 func TestPartsOfIDsAndNamesAreFound(t *testing.T) {

@@ -2,6 +2,7 @@ package analyzer
 
 import (
 	"diag/analyzer/internal/engine"
+	"diag/analyzer/internal/runs"
 	"diag/internal/knownerrors"
 )
 
@@ -23,7 +24,7 @@ func ParseKnownErrors(yamlText []byte) (KnownErrors, error) {
 
 // UsesSetting reports whether any rule or known error reads that key of a job's conf. The others need not be kept.
 func (o Options) UsesSetting(key string) bool {
-	return engine.Reads(key) || o.KnownErrors.table.ReadsSetting(key)
+	return engine.Reads(key) || runs.NamesScript(key) || o.KnownErrors.table.ReadsSetting(key)
 }
 
 // UsesSetting is Options.UsesSetting with the built-in known errors.

@@ -103,7 +103,7 @@ func (a *app) backfill(command *cobra.Command, args []string, o backfill.Options
 	}
 	summary := o.Tally.Summary()
 	if summary.Jobs == 0 && !slices.Contains(args, "-") { // a mapper's share may be all bad files
-		return errors.New("no job was diagnosed; give a folder with .jhist files, " +
+		return errors.New("no job was diagnosed; give a folder with Tez's history, event logs or .jhist files, " +
 			"such as the history server's done folder")
 	}
 	return a.report.Backfill(summary)

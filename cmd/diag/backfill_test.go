@@ -132,3 +132,14 @@ func TestBackfillResumes(t *testing.T) {
 		}
 	}
 }
+
+func TestBackfillReadsTezsHistoryAndSparksEventLogs(t *testing.T) {
+	dir, spark := t.TempDir(), testkit.OwnSpark(t, "h3-spark-busy-driver")
+	write(t, filepath.Join(dir, spark.JobID), spark.EventLog())
+	write(t, filepath.Join(dir, "history.txt.1"), testkit.OwnTez(t, "h3-tez-hot-key").SimpleHistory())
+
+	summary := output(t, "backfill", dir, "--out", filepath.Join(t.TempDir(), "jobs.jsonl"))
+	if !strings.Contains(summary, "driver-time") || !strings.Contains(summary, "reduce-skew") {
+		t.Error(summary)
+	}
+}

@@ -36,13 +36,11 @@ func TestLabSparkByID(t *testing.T) {
 func TestLabSparkWhileItRuns(t *testing.T) {
 	needModes(t, "spark")
 	site := labAgent(t)
-	example := testkit.Must(filepath.Glob(filepath.Join(os.Getenv("HOME"),
-		".cache/diag-lab/stack3/spark/pyspark/examples/src/main/python/pi.py")))
-	if len(example) == 0 {
-		t.Skip("skipped: Spark is not in the lab's usual cache")
-	}
+	_, jars, _ := strings.Cut(string(testkit.Must(os.ReadFile(filepath.Join(lab(t, "conf"), "spark-defaults.conf")))),
+		"spark.yarn.jars local:")
+	sparkHome, _, _ := strings.Cut(jars, "/jars/")
 	submit := exec.CommandContext(t.Context(), testkit.Path("lab", "lab"), "submit", "--deploy-mode", "cluster",
-		"--num-executors", "2", example[0], "60")
+		"--num-executors", "2", sparkHome+"/examples/src/main/python/pi.py", "60")
 	if err := submit.Start(); err != nil {
 		t.Fatal(err)
 	}

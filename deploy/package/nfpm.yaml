@@ -5,7 +5,7 @@ arch: ${ARCH}
 section: admin
 maintainer: The diag project
 description: |
-  Explains why a MapReduce or Hive job on YARN was slow, failed or wrong
+  Explains why a MapReduce, Hive or Spark job on YARN was slow, failed or wrong
   It has the command, and units for the agent and for the sampler that runs on each node.
   Neither unit is enabled.
 rpm:

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -118,6 +119,24 @@ func TestAFullHeapBlamesNeitherTheNodeNorSparksOwnLambda(t *testing.T) {
 	f := fromPath(testkit.OwnSpark(t, "h3-spark-full-heap").Folder).Diagnosis.Findings[0]
 	if len(f.Subject.Hosts) > 0 || strings.Contains(fmt.Sprint(f.Evidence), "user code") {
 		t.Errorf("got %+v", f)
+	}
+}
+
+func TestAnExecutorThatYARNKilledNeedsOverheadAndNotHeap(t *testing.T) {
+	log := regexp.MustCompile(`Container from a bad node(?:[^"\\]|\\.)*`).ReplaceAll(
+		testkit.OwnSpark(t, "h3-spark-full-heap").EventLog(),
+		[]byte("Container killed by YARN for exceeding physical memory limits. 1.1 GB of 1 GB physical memory used."))
+
+	f := analyzer.Analyze(testkit.Must(collectors.Read(bytes.NewReader(log), "log"))[0]).Findings[0]
+	if f.Rule != "container-memory-limit" || !strings.Contains(f.Fix, "--conf spark.executor.memoryOverhead=768m") {
+		t.Errorf("got %+v", f)
+	}
+}
+
+func TestFetchFailuresArePutDownToTheExecutorThatWasLost(t *testing.T) {
+	d := fromPath(testkit.Shared(t, "corpus", "spark", "tasks_executors_fail_compressed_eventlog.zstd")).Diagnosis
+	if len(d.Findings) != 1 || !strings.Contains(fmt.Sprint(d.Findings[0].Evidence), "only because executor 1") {
+		t.Errorf("got %+v", d.Findings)
 	}
 }
 

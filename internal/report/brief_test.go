@@ -84,3 +84,26 @@ func TestAFailedJobsPageLeadsToTheTaskThatFailedAndItsLog(t *testing.T) {
 		}
 	}
 }
+
+func TestAChangedScriptIsNamedAndTheHostsAreNotBlamed(t *testing.T) {
+	const mapper = "stream.map.streamprocessor"
+	a, b := loaded(t, "h2-healthy-long"), loaded(t, "h2-healthy-long")
+	a.Conf[mapper], b.Conf[mapper] = "clean.py", "clean.py --look-up"
+	for attempt := range b.Attempts {
+		cpuMS, _ := attempt.Measures.Get(job.CPUMS)
+		attempt.Measures.Set(job.CPUMS, cpuMS/3)
+	}
+
+	var changed []string
+	for _, change := range diagnose.Compare(a, b, diagnose.Options{}).Changes {
+		changed = append(changed, change.What)
+	}
+	if !slices.Contains(changed, "script") || slices.Contains(changed, "hosts") {
+		t.Errorf("got %v", changed)
+	}
+}
+
+func TestAKilledJobSaysSo(t *testing.T) {
+	text := written(t, report.Writer{Brief: true}, diagnosed(testkit.Own(t, "h3-killed-job")))
+	wantInOrder(t, text, "Killed by: etl", "ended because it was killed")
+}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/rogpeppe/go-internal/diff"
@@ -17,6 +18,9 @@ var scriptKeys = []string{
 	"stream.map.streamprocessor", "stream.reduce.streamprocessor", "mapreduce.job.cache.files.filesizes",
 }
 
+// NamesScript reports whether a setting is one by which the scripts of two runs are compared.
+func NamesScript(key string) bool { return slices.Contains(scriptKeys, key) }
+
 // CodeChanges are the differences between two runs that their figures do not show.
 func CodeChanges(a, b *job.Job) (changes []Change) {
 	if a.State != b.State {
@@ -28,7 +32,7 @@ func CodeChanges(a, b *job.Job) (changes []Change) {
 
 	word := func(value string) string { return human.Clip(cmp.Or(value, "unset"), human.MaxDescription) }
 	for _, key := range scriptKeys {
-		if a.Conf[scriptKeys[0]] != "" && b.Conf != nil && a.Conf[key] != b.Conf[key] {
+		if a.Conf[scriptKeys[0]] != "" && b.Conf[scriptKeys[0]] != "" && a.Conf[key] != b.Conf[key] {
 			summary := fmt.Sprintf("%s went from %s to %s.", key, word(a.Conf[key]), word(b.Conf[key]))
 			changes = append(changes, Change{Script, summary, false})
 		}

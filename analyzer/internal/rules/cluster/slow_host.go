@@ -102,8 +102,8 @@ func slowHostCause(p *rule.Pass, blamed hosts.Stragglers, confidence cause.Confi
 		c.Fix = advice.Say("Look for what samples do not show: a cgroup limit on containers, a throttled clock, or " +
 			"slow DataNodes elsewhere.")
 	default:
-		c.Fix = advice.Say("Check %s for CPU contention, a failing disk or a slow link (diag host), or take it out "+
-			"of service.", human.List(c.Subject.Hosts))
+		c.Fix = advice.Say("Check %s for CPU contention, a failing disk or a slow link, or take it out of service:",
+			human.List(c.Subject.Hosts)).Paste("diag host " + human.ShellWord(c.Subject.Hosts[0]))
 	}
 
 	if speculation := worst.Stage.Role().Speculation; p.Conf.Is(speculation, false) {

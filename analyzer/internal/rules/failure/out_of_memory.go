@@ -67,7 +67,7 @@ func describeOutOfMemory(p *rule.Pass, c *cause.Cause, f failures.Failure) {
 			root.Frame, root.UserCode = use.frame, false
 		}
 	case len(root.Frames) == 0 && !p.Job.Uber:
-		c.Note("No stack trace was read, so what filled the memory is unknown. Its log has one: %s",
+		c.Note("No stack trace was read, so what filled the memory is unknown. Its log has one: `%s`",
 			advice.LogCommand(p.Job, f.Attempt.Place))
 	}
 

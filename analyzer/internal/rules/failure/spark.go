@@ -17,7 +17,7 @@ func describeExecutorOutOfMemory(p *rule.Pass, c *cause.Cause, f failures.Failur
 	c.Summarize("An executor's heap was too small for a %s", f.Stage.Noun)
 	if f.Trace.Inferred {
 		c.Confidence = cause.Likely
-		c.Note("Its exit status is the one that a full heap leaves. Its stdout would confirm that: %s",
+		c.Note("Its exit status is the one that a full heap leaves. Its stdout would confirm that: `%s`",
 			advice.LogCommand(p.Job, f.Attempt.Place))
 	} else {
 		c.Note("The error: %s", f.Trace)

@@ -65,7 +65,7 @@ func describeException(p *rule.Pass, c *cause.Cause, f failures.Failure) {
 		c.Summarize("A %s failed without naming an exception", f.Stage.Noun)
 		c.Note("Hadoop says: %s", cmp.Or(failures.QuoteMessage(message), "nothing"))
 		noteLastWords(c, message, f.Log)
-		c.Fix = advice.Say("Read the attempt's stderr and syslog:").Paste(advice.LogCommand(p.Job, f.Attempt.Place))
+		c.Fix = advice.Say("Read the attempt's logs:").Paste(advice.LogCommand(p.Job, f.Attempt.Place))
 	}
 }
 

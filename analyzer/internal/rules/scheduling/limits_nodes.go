@@ -21,8 +21,8 @@ func (a *pendingApp) noHealthyNode() *limit {
 	l := &limit{
 		reason:  "no node is healthy",
 		figures: "The ResourceManager has no node to give a container on.",
-		fix: advice.Say("Have the administrator start or repair the NodeManagers; `yarn node -list -all` shows them. " +
-			"The job then starts by itself."),
+		fix: advice.Say("Have the administrator start or repair the NodeManagers. The job then starts by itself. " +
+			"This shows them:").Paste("yarn node -list -all"),
 		inEveryQueue: true,
 	}
 	if label := human.Clip(a.app.Label, human.MaxName); label != "" {
@@ -32,8 +32,9 @@ func (a *pendingApp) noHealthyNode() *limit {
 		l.reason = fmt.Sprintf("every healthy node has a label, and its %s asks for none", a.noun)
 		l.figures = "An ApplicationMaster runs only on nodes with the label that it asks for. A task may borrow " +
 			"others, unless their label is exclusive."
-		l.fix = advice.Say("Submit it again with a label that its queue may use; `yarn cluster --list-node-labels` " +
-			"shows them:").Set(a.pass.Conf.Assign(engine.NodeLabel, "LABEL"))
+		l.fix = advice.Say("Submit it again with a label that its queue may use:").
+			Set(a.pass.Conf.Assign(engine.NodeLabel, "LABEL")).
+			Say("This shows the labels:").Paste("yarn cluster --list-node-labels")
 	}
 
 	full := lists.Filter(slices.Sorted(maps.Keys(nodes.Reports)), func(host string) bool {
