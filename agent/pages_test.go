@@ -59,7 +59,8 @@ func TestAQuerysJobsAreOneRowAndAFixIsSetAgainstItsPrediction(t *testing.T) {
 
 func TestAJobThatWaitsToBeReadHasAPageAndAnOutageIsNotGreen(t *testing.T) {
 	r := newRig(t)
-	id := r.ended("h2-healthy-long", time.Second, notInHistory)
+	id := r.ended("h2-healthy-long", time.Second)
+	r.HistoryDown.Store(true)
 	r.start()
 	r.await("it is listed", func() bool { return len(r.list("verdict=waiting").Jobs) == 1 })
 	r.wantPage("/jobs/"+id, http.StatusAccepted, "Not diagnosed yet")

@@ -44,6 +44,7 @@ var onSpark = map[string]rule.Rule{
 // notOnSpark are the rules whose causes Spark cannot have, or leaves no sign of.
 var notOnSpark = []string{
 	failure.TaskTimeout.ID, failure.DroppedInput.ID, rerun.UnsafeRetry.ID, scheduling.SlowSplitGeneration.ID,
+	scheduling.NoContainerReuse.ID,
 	scheduling.StartupOverhead.ID, data.TooManyOutputFiles.ID, waste.IdleReducers.ID, waste.LargeDistributedCache.ID,
 }
 

@@ -61,6 +61,9 @@ func (w Writer) Diagnosis(d analyzer.Diagnosis) error {
 
 		if d.Job != nil {
 			layOutStages(p, d.Job.Stages)
+			if len(d.Job.Stages) > 0 && d.Job.Engine != job.MapReduce {
+				p.paragraph("", "These leave out the warm-up of each JVM's first task.")
+			}
 		}
 		layOutHosts(p, d.Hosts)
 		layOutOperators(p, d.Operators)
