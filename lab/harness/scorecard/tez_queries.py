@@ -127,7 +127,11 @@ _HEALTHY = (
 
 def healthy(rng: Random, index: int) -> Query:
     query = _query(rng, _HEALTHY[index % len(_HEALTHY)])
-    oddities = [_SHUFFLE_JOIN, {_REDUCERS: rng.randint(3, 6)}, {"hive.vectorized.execution.enabled": "false"}]
+    oddities: list[dict[str, Any]] = [
+        _SHUFFLE_JOIN,
+        {_REDUCERS: rng.randint(3, 6)},
+        {"hive.vectorized.execution.enabled": "false"},
+    ]
     for oddity in oddities:
         query = query.having(oddity) if rng.random() < 0.5 else query
     return query
