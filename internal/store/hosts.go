@@ -36,7 +36,10 @@ func (t *tx) countHosts(e Entry, lagMS map[string]int64) {
 		INSERT INTO lags SELECT ?, ?, key, ?, 1, value FROM json_each(?) WHERE value > 0
 		ON CONFLICT DO UPDATE SET jobs = jobs + 1, lag_ms = lag_ms + excluded.lag_ms`,
 		e.Cluster, hour, e.Series, string(lags))
-	t.exec("INSERT OR REPLACE INTO slowed SELECT key, ?, value FROM json_each(?) WHERE value > 0", e.Key, string(lags))
+	t.exec(`
+		INSERT OR REPLACE INTO slowed SELECT lag.key, jobs.key, value FROM jobs, json_each(?) AS lag
+		WHERE jobs.key = ? AND value > 0`,
+		string(lags), e.Key)
 }
 
 // SlowedJob is a job whose tasks lagged on a host.
