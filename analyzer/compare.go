@@ -76,10 +76,11 @@ func (o Options) Compare(a, b *job.Job) Comparison {
 		}
 	}
 
-	changes := runs.CodeChanges(a, b)
+	changes := runs.CodeChanges(a, b, len(c.SQLDiff) > 0)
+	sameCode := len(changes) == 0
 	for _, change := range runs.Changes([]job.Run{before}, after) {
 		// Other code, or a run that broke off, uses a core differently.
-		if change.Factor != runs.Hosts || len(after.SlowHosts) > 0 || len(runs.CodeChanges(a, b)) == 0 {
+		if change.Factor != runs.Hosts || len(after.SlowHosts) > 0 || sameCode {
 			changes = append(changes, change)
 		}
 	}

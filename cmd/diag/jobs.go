@@ -15,6 +15,7 @@ import (
 
 	"diag/analyzer"
 	"diag/internal/mask"
+	"diag/internal/queues"
 	"diag/internal/report"
 	"diag/job"
 )
@@ -149,12 +150,10 @@ func parseTime(text string, now time.Time) (time.Time, error) {
 }
 
 func (f *jobFilter) matches(j *job.Job) bool {
-	// Schedulers differ on whether a queue's name has its path.
-	inQueue := strings.Contains("."+j.Queue+".", "."+strings.TrimPrefix(f.queue, "root.")+".")
 	switch {
 	case f.user != "" && j.User != f.user:
 		return false
-	case f.queue != "" && !inQueue:
+	case f.queue != "" && !queues.Within(j.Queue, f.queue):
 		return false
 	case f.engine != "" && !strings.EqualFold(j.Engine, f.engine):
 		return false

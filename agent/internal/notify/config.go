@@ -10,11 +10,11 @@ import (
 	"os"
 	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"go.yaml.in/yaml/v3"
 
+	"diag/internal/queues"
 	"diag/internal/store"
 )
 
@@ -100,9 +100,7 @@ func (r *Receiver) key() string {
 }
 
 func (r *Receiver) wants(event string, e store.Entry) bool {
-	inQueue := func(queue string) bool {
-		return strings.Contains("."+e.Queue+".", "."+strings.TrimPrefix(queue, "root.")+".")
-	}
+	inQueue := func(chosen string) bool { return queues.Within(e.Queue, chosen) }
 	return (len(r.Events) == 0 || slices.Contains(r.Events, event)) &&
 		(len(r.Users) == 0 || slices.Contains(r.Users, e.User)) &&
 		(len(r.Queues) == 0 || slices.ContainsFunc(r.Queues, inQueue)) &&

@@ -1,9 +1,7 @@
 package web
 
 import (
-	"crypto/sha256"
 	"embed"
-	"encoding/base64"
 	"fmt"
 	"html/template"
 	"io"
@@ -133,8 +131,7 @@ func (s Site) render(w http.ResponseWriter, r *http.Request, status int, name st
 		return
 	}
 
-	hash := sha256.Sum256([]byte(style))
-	styleSource := "'sha256-" + base64.StdEncoding.EncodeToString(hash[:]) + "'"
+	styleSource := "'sha256-" + report.StyleHash(style) + "'"
 	policy := "default-src 'none'; style-src " + styleSource + "; base-uri 'none'; form-action 'self'"
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.Header().Set("Content-Security-Policy", policy)

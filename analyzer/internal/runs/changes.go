@@ -118,7 +118,6 @@ func (c *comparison) settings() {
 		maps.Copy(keys, r.Conf)
 	}
 
-	word := func(value string) string { return human.Clip(cmp.Or(value, "unset"), human.MaxDescription) }
 	for _, key := range slices.Sorted(maps.Keys(keys)) {
 		counts := map[string]int{}
 		for _, r := range earlier {
@@ -126,10 +125,15 @@ func (c *comparison) settings() {
 		}
 		for usual, count := range counts {
 			if 2*count > len(earlier) && usual != c.now.Conf[key] {
-				c.add(Settings, true, "%s went from %s to %s.", key, word(usual), word(c.now.Conf[key]))
+				c.add(Settings, true, "%s", settingChange(key, usual, c.now.Conf[key]))
 			}
 		}
 	}
+}
+
+func settingChange(key, from, to string) string {
+	word := func(value string) string { return human.Clip(cmp.Or(value, "unset"), human.MaxDescription) }
+	return fmt.Sprintf("%s went from %s to %s.", key, word(from), word(to))
 }
 
 // work counts only what goes beyond the input's change, as fixed costs keep CPU time from following that in full.

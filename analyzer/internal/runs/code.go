@@ -1,7 +1,6 @@
 package runs
 
 import (
-	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -9,7 +8,6 @@ import (
 
 	"github.com/rogpeppe/go-internal/diff"
 
-	"diag/internal/human"
 	"diag/job"
 )
 
@@ -22,19 +20,17 @@ var scriptKeys = []string{
 func NamesScript(key string) bool { return slices.Contains(scriptKeys, key) }
 
 // CodeChanges are the differences between two runs that their figures do not show.
-func CodeChanges(a, b *job.Job) (changes []Change) {
+func CodeChanges(a, b *job.Job, sqlDiffers bool) (changes []Change) {
 	if a.State != b.State {
 		changes = append(changes, Change{State, fmt.Sprintf("It went from %s to %s.", a.State, b.State), false})
 	}
-	if len(SQLDiff(a, b)) > 0 {
+	if sqlDiffers {
 		changes = append(changes, Change{Query, "The SQL differs, as shown below.", false})
 	}
 
-	word := func(value string) string { return human.Clip(cmp.Or(value, "unset"), human.MaxDescription) }
 	for _, key := range scriptKeys {
 		if a.Conf[scriptKeys[0]] != "" && b.Conf[scriptKeys[0]] != "" && a.Conf[key] != b.Conf[key] {
-			summary := fmt.Sprintf("%s went from %s to %s.", key, word(a.Conf[key]), word(b.Conf[key]))
-			changes = append(changes, Change{Script, summary, false})
+			changes = append(changes, Change{Script, settingChange(key, a.Conf[key], b.Conf[key]), false})
 		}
 	}
 	return changes

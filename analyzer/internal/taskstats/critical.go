@@ -45,10 +45,14 @@ func (s *Stats) CriticalPath() []string {
 
 // taskThatFailedTheJob is the last to have failed for good, as the job's end stops all others. It may be empty.
 func (s *Stats) taskThatFailedTheJob() (id string) {
+	if s.Job.State != job.Failed {
+		return ""
+	}
+
 	var lastMS int64
 	for _, stage := range s.Job.Stages {
 		for _, task := range stage.Tasks {
-			if n := len(task.Attempts); s.Job.State == job.Failed && task.State == job.Failed && n > 0 {
+			if n := len(task.Attempts); task.State == job.Failed && n > 0 {
 				if last := task.Attempts[n-1]; last.State == job.Failed && last.FinishMS > lastMS {
 					id, lastMS = task.ID, last.FinishMS
 				}

@@ -22,7 +22,7 @@ from ..scenarios.hive import run_query
 from ..tables import rows, write_table
 from .advice import number, settings
 from .recipe import REDUCERS, File
-from .trial import Cause, Trial
+from .trial import Cause, Trial, drawn
 
 _SPLIT_BYTES = "mapreduce.input.fileinputformat.split.maxsize"
 _TERA_ROW_BYTES = 100
@@ -227,11 +227,8 @@ _ORDINARY = (_ordinary_terasort, _ordinary_streaming, _ordinary_hive)
 
 def trials(seed: int, faulty: int, healthy: int) -> Iterator[tuple[str, Trial[Any]]]:
     layout = "one-node" if "shared" in os.environ["LAB_MODES"].split() else "three-nodes"
-    for index in range(max(faulty, healthy)):
-        if index < faulty:
-            name, plant = f"s{seed}-{layout}-faulty-{index:02}", _PLANTS[index % len(_PLANTS)]
-            program, cause = plant(Random(name))
-            yield name, Trial(program, {plant.__name__.strip("_").replace("_", "-"): cause})
-        if index < healthy:
-            name = f"s{seed}-{layout}-healthy-{index:02}"
-            yield name, Trial(_ORDINARY[index % len(_ORDINARY)](Random(name)), {})
+
+    def ordinary(rng: Random, index: int) -> Any:
+        return _ORDINARY[index % len(_ORDINARY)](rng)
+
+    return drawn(f"s{seed}-{layout}", _PLANTS, ordinary, faulty, healthy)

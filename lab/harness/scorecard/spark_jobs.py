@@ -9,7 +9,7 @@ from ..cluster import WORKERS
 from ..spark import Application
 from ..tez import VISIT_BYTES, digest
 from .advice import settings
-from .trial import Cause, Trial
+from .trial import Cause, Trial, drawn
 
 _PARTITIONS = "spark.sql.shuffle.partitions"
 _SPLIT = "spark.sql.files.maxPartitionBytes"
@@ -160,11 +160,4 @@ _CODECS = ("lz4", "lzf", "snappy", "zstd")
 
 
 def trials(seed: int, faulty: int, healthy_runs: int) -> Iterator[tuple[str, Trial[Any]]]:
-    for index in range(max(faulty, healthy_runs)):
-        if index < faulty:
-            name, plant = f"s{seed}-spark-faulty-{index:02}", PLANTS[index % len(PLANTS)]
-            application, cause = plant(Random(name))
-            yield name, Trial(application, {plant.__name__.replace("_", "-"): cause})
-        if index < healthy_runs:
-            name = f"s{seed}-spark-healthy-{index:02}"
-            yield name, Trial(healthy(Random(name), index), {})
+    return drawn(f"s{seed}-spark", PLANTS, healthy, faulty, healthy_runs)

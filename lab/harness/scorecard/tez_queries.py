@@ -8,7 +8,7 @@ from typing import Any
 from ..cluster import WORKERS
 from ..tez import VISIT_BYTES, Query, digest
 from .advice import settings
-from .trial import Cause, Trial
+from .trial import Cause, Trial, drawn
 
 _REDUCERS = "mapreduce.job.reduces"
 _SHUFFLE_JOIN = {"hive.auto.convert.join": "false"}
@@ -138,11 +138,4 @@ def healthy(rng: Random, index: int) -> Query:
 
 
 def trials(seed: int, faulty: int, healthy_runs: int) -> Iterator[tuple[str, Trial[Any]]]:
-    for index in range(max(faulty, healthy_runs)):
-        if index < faulty:
-            name, plant = f"s{seed}-tez-faulty-{index:02}", PLANTS[index % len(PLANTS)]
-            query, cause = plant(Random(name))
-            yield name, Trial(query, {plant.__name__.replace("_", "-"): cause})
-        if index < healthy_runs:
-            name = f"s{seed}-tez-healthy-{index:02}"
-            yield name, Trial(healthy(Random(name), index), {})
+    return drawn(f"s{seed}-tez", PLANTS, healthy, faulty, healthy_runs)

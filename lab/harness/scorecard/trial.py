@@ -1,8 +1,9 @@
 """A drawn job, with the truth about it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Generic, Protocol, TypeVar
+from random import Random
+from typing import Any, Generic, Protocol, TypeVar
 
 from ..catalog import Run
 
@@ -25,3 +26,21 @@ class Cause(Generic[J]):
 class Trial(Generic[J]):
     job: J
     causes: dict[str, Cause[J]]  # by the plant's name; a healthy job has none
+
+
+def drawn(
+    prefix: str,
+    plants: Sequence[Callable[[Random], tuple[Any, Cause[Any]]]],
+    draw_healthy: Callable[[Random, int], Any],
+    faulty: int,
+    healthy: int,
+) -> Iterator[tuple[str, Trial[Any]]]:
+    """Alternates faulty and healthy trials. A trial's name seeds its draw."""
+    for index in range(max(faulty, healthy)):
+        if index < faulty:
+            name, plant = f"{prefix}-faulty-{index:02}", plants[index % len(plants)]
+            job, cause = plant(Random(name))
+            yield name, Trial(job, {plant.__name__.strip("_").replace("_", "-"): cause})
+        if index < healthy:
+            name = f"{prefix}-healthy-{index:02}"
+            yield name, Trial(draw_healthy(Random(name), index), {})
