@@ -62,17 +62,16 @@ func (sum *JobSummary) countTasks(p *rule.Pass) {
 
 func (sum *JobSummary) countAttempts(p *rule.Pass) {
 	var attempts int64
-	ended := map[job.State]int64{}
+	ended, hosts := map[job.State]int64{}, map[string]bool{}
 	for a := range p.Job.Attempts {
 		attempts++
 		ended[a.State]++
 		if a.State != job.Incomplete && a.State != job.Pending {
-			sum.Hosts = append(sum.Hosts, a.Host)
+			hosts[a.Host] = true
 		}
 	}
 	sum.Attempts, sum.FailedAttempts, sum.KilledAttempts = &attempts, new(ended[job.Failed]), new(ended[job.Killed])
-	sum.Hosts = lists.Distinct(sum.Hosts)
-	slices.Sort(sum.Hosts)
+	sum.Hosts = lists.Distinct(slices.Sorted(maps.Keys(hosts)))
 }
 
 func summarizeStage(st *taskstats.Stage) StageSummary {

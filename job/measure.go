@@ -1,6 +1,8 @@
 package job
 
 import (
+	"encoding/binary"
+	"math/bits"
 	"slices"
 	"strings"
 )
@@ -54,19 +56,40 @@ const (
 
 // Measures holds an attempt's measures. An absent one is not zero.
 type Measures struct {
-	known  uint64
-	values [measureCount]int64
+	known uint64
+	// values has a varint for each one that is known, as a job can have a million attempts. Being a string, it is never
+	// changed through a copy.
+	values string
 }
 
 // Get returns a measure, and whether it was reported.
 func (m *Measures) Get(which Measure) (int64, bool) {
-	return m.values[which], m.known&(1<<which) != 0
+	if m.known&(1<<which) == 0 {
+		return 0, false
+	}
+	value, _ := binary.Varint([]byte(m.values[m.offsetOf(which):]))
+	return value, true
 }
 
 // Set records a measure.
 func (m *Measures) Set(which Measure, value int64) {
-	m.values[which] = value
+	var buffer [binary.MaxVarintLen64]byte
+	encoded := binary.AppendVarint(buffer[:0], value)
+	m.values = m.values[:m.offsetOf(which)] + string(encoded) + m.values[m.offsetOf(which+1):]
 	m.known |= 1 << which
+}
+
+// offsetOf is where a measure's value is, or belongs.
+func (m *Measures) offsetOf(which Measure) (offset int) {
+	if m.known>>which == 0 {
+		return len(m.values)
+	}
+	for before := bits.OnesCount64(m.known & (1<<which - 1)); before > 0; offset++ {
+		if m.values[offset] < 0x80 { // a varint's last byte
+			before--
+		}
+	}
+	return offset
 }
 
 var objectStores = strings.Fields("s3 s3a s3n gs wasb wasbs abfs abfss adl oss cos cosn obs bos tos swift oci")

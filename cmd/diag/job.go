@@ -48,6 +48,7 @@ With - it is read from standard input.`,
   diag job - < hive-console.log`,
 		Args: needsOne("a job id, a URL, a file, a folder or -"),
 		RunE: func(command *cobra.Command, args []string) error {
+			limitGarbage()
 			return a.diagnoseTarget(command.Context(), args[0], flags)
 		},
 	}

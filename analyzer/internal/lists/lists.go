@@ -27,7 +27,7 @@ func Count[T any](items []T, match func(T) bool) int {
 
 // Map converts each item.
 func Map[T, U any](items []T, convert func(T) U) []U {
-	var converted []U
+	converted := slices.Grow([]U(nil), len(items))
 	for _, item := range items {
 		converted = append(converted, convert(item))
 	}

@@ -136,7 +136,7 @@ type piece struct {
 
 // runPool places each run in the slot that comes free first. Slowdowns may be nil.
 func (r *rerun) runPool(p *pool, own *fixes, slowdowns []float64) {
-	r.free, r.placed = make(slots, 0, p.slots+p.spare+own.slots), r.placed[:0]
+	r.free, r.placed = make(slots, 0, p.slots+p.spare+own.slots), slices.Grow(r.placed[:0], len(p.steps))
 	place := func(stage *times, delayMS int64, task piece) {
 		if slowdowns != nil {
 			task.lengthMS = int64(math.Round(float64(task.lengthMS) * slowdowns[len(r.placed)]))

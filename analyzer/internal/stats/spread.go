@@ -18,7 +18,7 @@ type Spread struct {
 
 // SpreadOf skips values that are NaN or not positive. Of too few values it is no spread at all.
 func SpreadOf[T any](items []T, value func(T) float64) Spread {
-	var logs []float64
+	logs := make([]float64, 0, len(items))
 	for _, item := range items {
 		if v := value(item); v > 0 && !math.IsInf(v, 1) {
 			logs = append(logs, math.Log(v))

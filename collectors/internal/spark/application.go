@@ -118,7 +118,7 @@ func (l *Log) unendedAttempts() map[*stage][]unended {
 	byStage := map[*stage][]unended{}
 	for _, id := range slices.Sorted(maps.Keys(l.started)) {
 		var e taskEvent
-		if l.decode(l.started[id], &e) && l.stages[e.Stage] != nil {
+		if decodes(l.started[id], &e) && l.stages[e.Stage] != nil {
 			byStage[l.stages[e.Stage]] = append(byStage[l.stages[e.Stage]], unended{&e, l.attemptOf(&e)})
 		}
 	}

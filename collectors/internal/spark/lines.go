@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 )
 
 const (
@@ -15,6 +16,8 @@ const (
 	// An event log unpacks to 10 or 50 times its size. Past freeBytes, one that passes maxRatio is no event log.
 	freeBytes, maxRatio = 64 << 20, 1000
 	maxPlainBytes       = 100 << 30
+	// A batch is large enough to be worth sharing among cores.
+	batchBytes, batchLines = 1 << 20, 4096
 )
 
 var errTooLarge = fmt.Errorf("it passes a limit: %d MB for an event, and %d GB or %d times its size unpacked",
@@ -25,14 +28,14 @@ type position struct {
 	codec codec
 	// offset is where the block begins of which the first bytes have been read.
 	offset, read int64
-	// rest is the start of a line whose end has not come yet.
+	// rest has not been visited. Between readings it is the start of a line whose end has not come yet.
 	rest       []byte
 	plainBytes int64
 }
 
-// eachLine reads on, from a reader that starts at the position's offset. A block that is cut off is no error, as more
-// of it may come.
-func (at *position) eachLine(r io.Reader, visit func(line []byte)) error {
+// readLines reads on, from a reader that starts at the position's offset, and visits the lines in batches. A block that
+// is cut off is no error, as more of it may come.
+func (at *position) readLines(r io.Reader, visit func(lines [][]byte)) error {
 	b := &blocks{in: bufio.NewReaderSize(r, 64<<10), offset: at.offset}
 	defer b.close()
 	if at.offset == 0 {
@@ -40,14 +43,17 @@ func (at *position) eachLine(r io.Reader, visit func(line []byte)) error {
 		at.codec = codecOf(head)
 	}
 
-	buffer := make([]byte, 256<<10)
+	defer func() {
+		at.flush(visit)
+		at.rest = bytes.Clone(at.rest) // the position of a running application is kept for long
+	}()
 	for {
 		block, err := b.next(at.codec)
 		if err == nil {
 			_, err = io.CopyN(io.Discard, block, at.read)
 		}
 		if err == nil {
-			err = at.readBlock(b, block, buffer, visit)
+			err = at.readBlock(b, block, visit)
 		}
 
 		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
@@ -59,15 +65,21 @@ func (at *position) eachLine(r io.Reader, visit func(line []byte)) error {
 	}
 }
 
-func (at *position) readBlock(b *blocks, block io.Reader, buffer []byte, visit func([]byte)) error {
+func (at *position) readBlock(b *blocks, block io.Reader, visit func([][]byte)) error {
 	for {
-		n, err := block.Read(buffer)
+		if len(at.rest) == cap(at.rest) {
+			at.flush(visit)
+			at.rest = slices.Grow(at.rest, int(min(max(at.plainBytes, 16<<10), batchBytes)))
+		}
+
+		n, err := block.Read(at.rest[len(at.rest):cap(at.rest)])
+		at.rest = at.rest[:len(at.rest)+n]
 		at.read, at.plainBytes = at.read+int64(n), at.plainBytes+int64(n)
 		if len(at.rest) > maxLineBytes || at.plainBytes > min(freeBytes+maxRatio*b.offset, maxPlainBytes) {
+			at.rest = nil
 			return errTooLarge
 		}
 
-		at.split(buffer[:n], visit)
 		if errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
@@ -76,25 +88,29 @@ func (at *position) readBlock(b *blocks, block io.Reader, buffer []byte, visit f
 	}
 }
 
-func (at *position) split(text []byte, visit func([]byte)) {
-	for {
-		end := bytes.IndexByte(text, '\n')
-		if end < 0 {
-			end = bytes.IndexByte(text, '\r')
-		}
-		if end < 0 {
-			at.rest = append(at.rest, text...)
-			return
-		}
-
-		line := text[:end]
-		if len(at.rest) > 0 {
-			line = append(at.rest, line...)
-			at.rest = line[:0]
-		}
-		visit(line)
-		text = text[end+1:]
+// flush visits the whole lines that have been read.
+func (at *position) flush(visit func([][]byte)) {
+	lineEnd := []byte("\n")
+	if !bytes.Contains(at.rest, lineEnd) {
+		lineEnd = []byte("\r")
 	}
+
+	end := bytes.LastIndex(at.rest, lineEnd)
+	if end < 0 {
+		return
+	}
+	var lines [][]byte
+	for line := range bytes.SplitSeq(at.rest[:end], lineEnd) {
+		if len(line) > 0 {
+			lines = append(lines, line)
+		}
+		if len(lines) == batchLines {
+			visit(lines)
+			lines = lines[:0]
+		}
+	}
+	visit(lines)
+	at.rest = at.rest[:copy(at.rest, at.rest[end+1:])]
 }
 
 var eventStart = regexp.MustCompile(`(?m)^\s*\{\s*"Event"\s*:\s*"[\w.]*SparkListener`)

@@ -4,17 +4,14 @@ package spark
 import (
 	"bytes"
 	"cmp"
-	"errors"
 	"io"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"diag/collectors/internal/timeline"
 	"diag/collectors/internal/trace"
 	"diag/job"
 )
@@ -45,72 +42,15 @@ func NewLog() *Log {
 // Read adds a whole file, or one of a rolling log's. What is wrong with it is noted in the application.
 func (l *Log) Read(r io.Reader) {
 	var at position
-	l.noteDamage(at.eachLine(r, l.line))
+	l.noteDamage(at.readLines(r, l.addLines))
 	if bytes.HasSuffix(bytes.TrimSpace(at.rest), []byte("}")) && jsontext.Value(at.rest).IsValid() {
-		l.line(at.rest)
+		l.addLines([][]byte{at.rest})
 	}
 }
 
 func (l *Log) noteDamage(err error) {
 	if err != nil && l.damage == "" {
 		l.damage = err.Error()
-	}
-}
-
-// handlers are by the end of the event's name.
-var handlers = map[string]func(*Log, []byte){
-	"LogStart":                   decoding((*Log).logStart),
-	"ApplicationStart":           decoding((*Log).applicationStart),
-	"ApplicationEnd":             decoding((*Log).applicationEnd),
-	"EnvironmentUpdate":          decoding((*Log).environment),
-	"MiscellaneousProcessAdded":  decoding((*Log).masterAdded),
-	"ExecutorAdded":              decoding((*Log).executorAdded),
-	"ExecutorRemoved":            decoding((*Log).executorRemoved),
-	"StageExecutorMetrics":       decoding((*Log).executorMetrics),
-	"SQLExecutionStart":          decoding((*Log).executionStart),
-	"SQLAdaptiveExecutionUpdate": decoding((*Log).planUpdate),
-	"DriverAccumUpdates":         decoding((*Log).driverMetrics),
-	"SQLExecutionEnd":            decoding((*Log).executionEnd),
-	"JobStart":                   decoding((*Log).jobStart),
-	"JobEnd":                     decoding((*Log).jobEnd),
-	"StageSubmitted":             decoding((*Log).stageSubmitted),
-	"StageCompleted":             decoding((*Log).stageCompleted),
-	"TaskStart":                  (*Log).taskStart,
-	"TaskEnd":                    (*Log).taskEnd,
-}
-
-func decoding[E any](handle func(*Log, *E)) func(*Log, []byte) {
-	return func(l *Log, line []byte) {
-		var event E
-		if l.decode(line, &event) {
-			handle(l, &event)
-		}
-	}
-}
-
-func (l *Log) decode(text []byte, event any) bool {
-	if json.Unmarshal(text, event, timeline.Lenient) != nil {
-		l.noteDamage(errors.New("one of its events is damaged"))
-		return false
-	}
-	return true
-}
-
-func (l *Log) line(line []byte) {
-	_, rest, isEvent := bytes.Cut(line[:min(len(line), 200)], []byte(`"Event"`))
-	if !isEvent {
-		if l.startMS > 0 && l.endMS == 0 && len(bytes.TrimSpace(line)) > 0 {
-			l.noteDamage(errors.New("one of its lines is no event"))
-		}
-		return
-	}
-
-	name, _, _ := bytes.Cut(bytes.TrimLeft(rest, ` :"`), []byte(`"`))
-	_, kind, _ := bytes.Cut(name, []byte("SparkListener"))
-	if handle := handlers[string(kind)]; handle != nil {
-		handle(l, line)
-	} else if bytes.Contains(name, []byte("StreamingQueryListener")) {
-		l.driver.OnDemand = true
 	}
 }
 

@@ -87,36 +87,43 @@ func numberAfter(line []byte, key string) int64 {
 	return n
 }
 
-// taskStart keeps the event undecoded, as it is needed only if the attempt never ends.
-func (l *Log) taskStart(line []byte) {
+// decodeTaskStart keeps the line undecoded, as it is needed only if the attempt never ends.
+func decodeTaskStart(line []byte) event {
 	_, executor, _ := bytes.Cut(line, []byte(`"Executor ID":"`))
 	executor, _, _ = bytes.Cut(executor, []byte(`"`))
-	l.slots[string(executor)].take(numberAfter(line, `"Launch Time":`))
+	id, launchMS := numberAfter(line, `"Task ID":`), numberAfter(line, `"Launch Time":`)
 
-	if len(l.started) < maxStarted && len(line) < 4<<10 {
-		l.started[numberAfter(line, `"Task ID":`)] = bytes.Clone(line)
+	return func(l *Log) {
+		l.slots[string(executor)].take(launchMS)
+		if len(l.started) < maxStarted && len(line) < 4<<10 {
+			l.started[id] = bytes.Clone(line)
+		}
 	}
 }
 
-func (l *Log) taskEnd(line []byte) {
+func decodeTaskEnd(line []byte) event {
 	// Two thirds of the event are figures that its stage sums up. They come last in "Task Info".
 	var heapBytes int64
 	from, to := bytes.Index(line, []byte(`,"Accumulables":[`)), bytes.Index(line, []byte(`,"Task Metrics":{`))
 	if 0 < from && from < to {
 		heapBytes = numberAfter(line[max(from, to-1000):to], `"JVMHeapMemory":`)
-		line = slices.Concat(line[:from], []byte("}"), line[to:])
+		line = append(append(line[:from], '}'), line[to:]...) // in place, as nothing reads the line again
 	}
 
 	var e taskEvent
-	if !l.decode(line, &e) {
-		return
+	if !decodes(line, &e) {
+		return (*Log).damagedEvent
 	}
+	return func(l *Log) { l.taskEnd(&e, heapBytes) }
+}
+
+func (l *Log) taskEnd(e *taskEvent, heapBytes int64) {
 	delete(l.started, e.Info.ID)
 	if executor := l.executors[e.Info.Executor]; executor != nil {
 		executor.PeakHeapBytes = max(executor.PeakHeapBytes, heapBytes)
 	}
 
-	a := l.attemptOf(&e)
+	a := l.attemptOf(e)
 	a.FinishMS = l.at(e.Info.FinishMS)
 	if e.End.Reason != resubmitted {
 		a.FinishMS = l.slots[e.Info.Executor].release(a.StartMS, a.FinishMS)
@@ -139,7 +146,7 @@ func (l *Log) taskEnd(line []byte) {
 		st.count(&a, e.Metrics)
 	}
 	st.of.tasks++
-	st.add(&e, a)
+	st.add(e, a)
 }
 
 var localities = map[string]string{

@@ -78,8 +78,9 @@ func checkSmallTasks(_ *rule.Pass, st *taskstats.Stage) cause.Outcome {
 // startupOfShortTasks need not be as cautious as the stage's own estimate. A short task with next to no input has
 // nothing else to wait for, and no JVM starts at once.
 func startupOfShortTasks(st *taskstats.Stage) float64 {
+	tinyBytes := st.Conf.BlockBytes() / 8
 	tiny := st.Where(func(t *taskstats.Task) bool {
-		return t.Succeeded() && t.MS <= maxStartupMS && t.Bytes < st.Conf.BlockBytes()/8
+		return t.MS <= maxStartupMS && t.Bytes < tinyBytes && t.Succeeded()
 	})
 	if st.Conf.ReusesContainers {
 		return stats.Larger(st.StartupMS, stats.Median(tiny, (*taskstats.Task).OverheadMS))
