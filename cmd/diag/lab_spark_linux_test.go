@@ -49,13 +49,8 @@ func TestLabSparkWhileItRuns(t *testing.T) {
 	if d := decoded[analyzer.Diagnosis](t, "job", id); d.Running == nil {
 		t.Errorf("%s is not shown as running: %+v", id, d.Job)
 	}
-	if d := decoded[analyzer.Diagnosis](
-		t,
-		"job",
-		id,
-		"--watch",
-	); d.Job.State != job.Succeeded ||
-		*d.Job.Attempts != 60 {
+	d := decoded[analyzer.Diagnosis](t, "job", id, "--watch")
+	if d.Job.State != job.Succeeded || *d.Job.Attempts != 60 {
 		t.Errorf("watching ended with %+v", d.Job)
 	}
 	if err := submit.Wait(); err != nil {
@@ -70,19 +65,20 @@ func TestLabSparkWhileItRuns(t *testing.T) {
 	})
 }
 
-// BenchmarkLabSparkHistory has the history server load several logs, and takes its quickest as the baseline.
+// BenchmarkLabSparkHistory has the history server and diag take turns on copies of one log. It compares the quickest
+// of each, which leaves out the server's warm-up and the machine's noise.
 func BenchmarkLabSparkHistory(b *testing.B) {
-	const tasks, copies = 13_500, 6
 	r := testkit.OwnSpark(b, "h3-spark-healthy")
 	var log bytes.Buffer
-	if err := testkit.InflateSpark(&log, r.EventLog(), tasks); err != nil {
+	if err := testkit.InflateSpark(&log, r.EventLog(), 13_500); err != nil {
 		b.Fatal(err)
 	}
 
-	baseline, path := time.Hour, ""
-	for n := range copies {
-		id := fmt.Sprintf("application_%d_%04d", time.Now().UnixMilli(), n+1)
-		path = filepath.Join(b.TempDir(), id)
+	program := built(b)
+	server, ours := time.Hour, time.Hour
+	for b.Loop() {
+		id := fmt.Sprintf("application_%d_0001", time.Now().UnixMilli())
+		path := filepath.Join(b.TempDir(), id)
 		write(b, path, []byte(strings.ReplaceAll(log.String(), r.JobID, id)))
 		lab(b, "hadoop", "fs", "-put", path, "/tmp/spark-events")
 
@@ -95,16 +91,15 @@ func BenchmarkLabSparkHistory(b *testing.B) {
 		if status, body := testkit.Get(b, application+"/jobs"); status != http.StatusOK {
 			b.Fatal(body)
 		}
-		baseline = min(baseline, time.Since(start))
-	}
+		server = min(server, time.Since(start))
 
-	program := built(b)
-	b.SetBytes(int64(log.Len()))
-	for b.Loop() {
+		start = time.Now()
 		if out, err := exec.CommandContext(b.Context(), program, "job", path).CombinedOutput(); err != nil {
 			b.Fatalf("%v: %s", err, out)
 		}
+		ours = min(ours, time.Since(start))
 	}
-	b.ReportMetric(baseline.Seconds(), "baseline-s")
-	b.ReportMetric(b.Elapsed().Seconds()/float64(b.N)/baseline.Seconds(), "of-baseline")
+	b.ReportMetric(float64(ours.Nanoseconds()), "ns/op")
+	b.ReportMetric(server.Seconds(), "baseline-s")
+	b.ReportMetric(ours.Seconds()/server.Seconds(), "of-baseline")
 }

@@ -1,24 +1,26 @@
 package replay
 
-import "container/heap"
-
-// slots is a heap of the times at which each slot comes free.
+// slots is a heap of the times at which each slot comes free. It is written out, as a replay does little else.
 type slots []int64
 
-func (s *slots) open(at int64) { heap.Push(s, at) }
-
-func (s *slots) holdFirst(until int64) {
-	(*s)[0] = until
-	heap.Fix(s, 0)
+func (s *slots) open(at int64) {
+	*s = append(*s, at)
+	heap := *s
+	for i := len(heap) - 1; heap[(i-1)/2] > at; i = (i - 1) / 2 {
+		heap[i], heap[(i-1)/2] = heap[(i-1)/2], at
+	}
 }
 
-func (s slots) Len() int           { return len(s) }
-func (s slots) Less(i, j int) bool { return s[i] < s[j] }
-func (s slots) Swap(i, j int)      { s[i], s[j] = s[j], s[i] }
-func (s *slots) Push(at any)       { *s = append(*s, at.(int64)) }
-
-func (s *slots) Pop() any {
-	last := (*s)[len(*s)-1]
-	*s = (*s)[:len(*s)-1]
-	return last
+func (s *slots) holdFirst(until int64) {
+	heap, i := *s, 0
+	for child := 1; child < len(heap); child = 2*i + 1 {
+		if child+1 < len(heap) && heap[child+1] < heap[child] {
+			child++
+		}
+		if heap[child] >= until {
+			break
+		}
+		heap[i], i = heap[child], child
+	}
+	heap[i] = until
 }

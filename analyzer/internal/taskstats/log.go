@@ -48,6 +48,9 @@ func (t *Task) LoggedStartupMS() float64 {
 
 // JVMStartMS is how long the JVM took to get ready: the same work for every task, so a measure of its host.
 func (t *Task) JVMStartMS() float64 {
+	if t.Stage.Conf.HasExecutors { // their tasks start no JVM
+		return math.NaN()
+	}
 	log := t.Log()
 	return Between(log.FirstMS, log.WorkMS)
 }

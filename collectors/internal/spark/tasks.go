@@ -79,7 +79,8 @@ type taskMetrics struct {
 	} `json:"Output Metrics"`
 }
 
-// numberAfter finds a key without decoding the event. No string can hold one, as its quotes would be escaped.
+// numberAfter finds a key without decoding the event. No string can hold one, as its closing quote would be escaped.
+// Keys are sought without their opening quote, since a search is quick only if its first byte is rare.
 func numberAfter(line []byte, key string) int64 {
 	_, rest, _ := bytes.Cut(line, []byte(key))
 	rest = bytes.TrimLeft(rest, " ")
@@ -89,9 +90,9 @@ func numberAfter(line []byte, key string) int64 {
 
 // decodeTaskStart keeps the line undecoded, as it is needed only if the attempt never ends.
 func decodeTaskStart(line []byte) event {
-	_, executor, _ := bytes.Cut(line, []byte(`"Executor ID":"`))
+	_, executor, _ := bytes.Cut(line, []byte(`Executor ID":"`))
 	executor, _, _ = bytes.Cut(executor, []byte(`"`))
-	id, launchMS := numberAfter(line, `"Task ID":`), numberAfter(line, `"Launch Time":`)
+	id, launchMS := numberAfter(line, `Task ID":`), numberAfter(line, `Launch Time":`)
 
 	return func(l *Log) {
 		l.slots[string(executor)].take(launchMS)
@@ -104,10 +105,14 @@ func decodeTaskStart(line []byte) event {
 func decodeTaskEnd(line []byte) event {
 	// Two thirds of the event are figures that its stage sums up. They come last in "Task Info".
 	var heapBytes int64
-	from, to := bytes.Index(line, []byte(`,"Accumulables":[`)), bytes.Index(line, []byte(`,"Task Metrics":{`))
-	if 0 < from && from < to {
-		heapBytes = numberAfter(line[max(from, to-1000):to], `"JVMHeapMemory":`)
-		line = append(append(line[:from], '}'), line[to:]...) // in place, as nothing reads the line again
+	info, sums, _ := bytes.Cut(line, []byte(`Accumulables":[`))
+	if end := bytes.Index(sums, []byte(`Task Metrics":{`)); end > 0 && bytes.HasSuffix(info, []byte(`,"`)) {
+		heapBytes = numberAfter(sums[max(0, end-1000):end], `JVMHeapMemory":`)
+		line = append(append(info[:len(info)-2], `},"`...), sums[end:]...) // in place, as nothing reads it again
+	}
+	// A quarter of the rest is not needed either.
+	if before, pushed, found := bytes.Cut(line, []byte(`Based Shuffle":{`)); found {
+		line = append(line[:len(before)+len(`Based Shuffle":{`)], pushed[max(bytes.IndexByte(pushed, '}'), 0):]...)
 	}
 
 	var e taskEvent
