@@ -58,10 +58,7 @@ func TestAFailureIsToldOnceThroughAnOutageAndARestart(t *testing.T) {
 	id := r.ended("h2-exception", 0, named("<!channel> @here [a](http://b.example)"))
 	r.ended("h2-healthy-long", 0)
 	r.await("the receiver refuses it", func() bool { return hook.refused.Load() > 1 })
-	if _, state := testkit.Get(
-		t,
-		r.site+"/api/v1/state",
-	); !strings.Contains(state, "503") ||
+	if _, state := testkit.Get(t, r.site+"/api/v1/state"); !strings.Contains(state, "503") ||
 		strings.Contains(state, "/secret") {
 		t.Errorf("the state is %s", state)
 	}
@@ -116,11 +113,8 @@ func TestAlertmanagerTakesANotice(t *testing.T) {
 	listener := testkit.Must(net.Listen("tcp", "127.0.0.1:0"))
 	address, config := listener.Addr().String(), filepath.Join(t.TempDir(), "config.yaml")
 	_ = listener.Close()
-	if err := os.WriteFile(
-		config,
-		[]byte("route: {receiver: nobody}\nreceivers: [{name: nobody}]"),
-		0o600,
-	); err != nil {
+	if err := os.WriteFile(config, []byte("route: {receiver: nobody}\nreceivers: [{name: nobody}]"),
+		0o600); err != nil {
 		t.Fatal(err)
 	}
 

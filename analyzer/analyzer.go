@@ -50,7 +50,6 @@ func (dr driver) analyze(j *job.Job) analysis {
 
 // analyzeJob takes the parts of an application that is judged without them.
 func (dr driver) analyzeJob(j *job.Job, parts *timeline) analysis {
-
 	p := rule.NewPass(j, dr.profileOf(j))
 	p.KnownErrors, p.Siblings = dr.KnownErrors.table, dr.siblings
 	if parts != nil {

@@ -7,6 +7,7 @@ import (
 
 	"diag/analyzer/internal/lists"
 	"diag/analyzer/internal/rule"
+	"diag/analyzer/internal/rules/failure"
 	"diag/job"
 )
 
@@ -15,7 +16,12 @@ func (dr driver) analyzeApplication(app *job.Job) analysis {
 	parts := append([]*job.Job{}, app.Parts()...)
 	dr.siblings = parts
 	jobs := dr.only(func(r rule.Rule) bool { return !r.OfApplication }).newTimeline(parts)
-	own := dr.only(func(r rule.Rule) bool { return r.OfApplication }).analyzeJob(withoutJobs(app), jobs)
+	itself := withoutJobs(app)
+	// A driver can fail in its own code, before or between its jobs.
+	outsideJobs := itself.State == job.Failed || app.Engine == job.Spark && len(parts) == 0
+	own := dr.only(func(r rule.Rule) bool {
+		return r.OfApplication || r.ID == failure.JobFailure.ID && outsideJobs
+	}).analyzeJob(itself, jobs)
 
 	results := jobs.outcomes()
 	for id, outcome := range own.outcomes() {
@@ -44,10 +50,9 @@ func (dr driver) analyzeApplication(app *job.Job) analysis {
 	healthy := len(parts) == 0 || jobs.healthy()
 	if app.Engine == job.Spark { // what matters to one short execution may not to the whole
 		healthy = !own.pass.CutOff() && float64(*cmp.Or(d.UnexplainedMS, new(int64))) < own.pass.NoticeableMS &&
-			!slices.ContainsFunc(
-				jobs.steps,
-				func(s *step) bool { return s.result.Verdict == Incomplete && s.matters(own.pass) },
-			)
+			!slices.ContainsFunc(jobs.steps,
+				func(s *step) bool { return s.result.Verdict == Incomplete && s.matters(own.pass) }) &&
+			(len(parts) > 0 || results[failure.JobFailure.ID].Needs == "")
 	}
 	d.setVerdict(app.State == job.Succeeded && healthy)
 	return analysis{Diagnosis: d, causes: causes}
@@ -62,10 +67,8 @@ func (s *step) matters(app *rule.Pass) bool {
 func withoutJobs(app *job.Job) *job.Job {
 	itself := *app
 	itself.Jobs = nil
-	jobFailed := slices.ContainsFunc(
-		app.Jobs,
-		func(j *job.Job) bool { return j.State == job.Failed && j.Diagnostics != app.Diagnostics },
-	)
+	jobFailed := slices.ContainsFunc(app.Jobs,
+		func(j *job.Job) bool { return j.State == job.Failed && j.Diagnostics != app.Diagnostics })
 	if n := len(app.Jobs); app.Engine == job.Spark && app.Diagnostics != "" && n > 0 {
 		jobFailed = app.Jobs[n-1].State == job.Failed // the program caught any earlier failure
 	}

@@ -48,14 +48,8 @@ func TestWhatAConsoleShowsOfSlowness(t *testing.T) {
 			Job: hiveConsole(job.Incomplete, 60, start, tail, minute{33, 100, 99, 31}), Finding: "task-stall likely",
 		},
 		"maps at 99%": {
-			Job: hiveConsole(
-				job.Succeeded,
-				60,
-				start,
-				minute{2, 98, 0, 30},
-				minute{22, 100, 33, 50},
-				minute{23, 100, 100, 55},
-			),
+			Job: hiveConsole(job.Succeeded, 60, start, minute{2, 98, 0, 30}, minute{22, 100, 33, 50},
+				minute{23, 100, 100, 55}),
 			Finding: "map-skew likely",
 		},
 		"one reducer cannot be skewed": {Job: hiveConsole(job.Incomplete, 1, start, tail, busyEnd)},
@@ -67,10 +61,8 @@ func TestWhatAConsoleShowsOfSlowness(t *testing.T) {
 			Job: warned("", hiveConsole(job.Incomplete, 1, start, tail, busyEnd)), Finding: "cross-join likely",
 		},
 		"the warning of NOT IN": {
-			Job: warned(
-				"select 1 from a where k not in (select k from b)",
-				hiveConsole(job.Incomplete, 1, start, tail),
-			),
+			Job: warned("select 1 from a where k not in (select k from b)",
+				hiveConsole(job.Incomplete, 1, start, tail)),
 			Finding: "cross-join possible",
 		},
 		"no ApplicationMaster yet": {Job: waiting, Finding: "queue-wait likely", Parts: []string{"yarn node -list"}},

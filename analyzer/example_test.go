@@ -25,6 +25,9 @@ func ExampleAnalyze() {
 	// Raise the heap from 800 MB, and the container with it:
 	// -Dmapreduce.map.java.opts=-Xmx1600m
 	// -Dmapreduce.map.memory.mb=2048
+	//
+	// The attempt's log has the trace:
+	// yarn logs -applicationId application_1_0001
 }
 
 func ExampleAnalyzePlan() {

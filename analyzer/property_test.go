@@ -88,10 +88,8 @@ func TestEveryRuleIsAccountedForOnce(t *testing.T) {
 		for _, rule := range analyzer.Rules() {
 			places := []bool{
 				slices.ContainsFunc(d.Findings, func(f analyzer.Finding) bool { return f.Rule == rule.ID }),
-				slices.ContainsFunc(
-					d.Findings,
-					func(f analyzer.Finding) bool { return slices.Contains(f.Explains, rule.ID) },
-				),
+				slices.ContainsFunc(d.Findings,
+					func(f analyzer.Finding) bool { return slices.Contains(f.Explains, rule.ID) }),
 				slices.ContainsFunc(d.RuledOut, func(r analyzer.RuledOut) bool { return r.Rule == rule.ID }),
 				ruletest.NotChecked(d, rule.ID),
 			}
@@ -118,9 +116,7 @@ func TestOrdinaryNoiseIsHealthy(t *testing.T) {
 		})
 		j := ruletest.Cluster{
 			Hosts: rapid.IntRange(3, 30).Draw(t, "hosts"),
-		}.Run(
-			rapid.SliceOfN(noisy, 3, 100).Draw(t, "tasks"),
-		)
+		}.Run(rapid.SliceOfN(noisy, 3, 100).Draw(t, "tasks"))
 		if d := analyzer.Analyze(j); d.Verdict != analyzer.Healthy {
 			t.Fatalf("%s: %q, %+v", d.Verdict, ruletest.Findings(d), d.NotChecked)
 		}
@@ -147,10 +143,8 @@ func TestAnyEvidenceGivesADiagnosis(t *testing.T) {
 			case 3:
 				a.Measures = job.Measures{}
 			case 4:
-				a.Measures.Set(
-					job.Measure(rapid.IntRange(0, int(job.HeapBytes)).Draw(t, "measure")),
-					number.Draw(t, "value"),
-				)
+				a.Measures.Set(job.Measure(rapid.IntRange(0, int(job.HeapBytes)).Draw(t, "measure")),
+					number.Draw(t, "value"))
 			case 5:
 				a.SliceMS = rapid.SliceOfN(number, 0, 14).Draw(t, "slices")
 			}

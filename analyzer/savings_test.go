@@ -14,9 +14,7 @@ func TestParallelStragglersShareTheirSaving(t *testing.T) {
 	d := analyzer.Analyze(
 		ruletest.Cluster{
 			Hosts: 10,
-		}.Run(
-			ruletest.Tasks(10, map[int]ruletest.Task{1: {Cost: 11}, 2: {StallMS: 600_000}}),
-		),
+		}.Run(ruletest.Tasks(10, map[int]ruletest.Task{1: {Cost: 11}, 2: {StallMS: 600_000}})),
 	)
 	if len(d.Findings) != 2 {
 		t.Fatalf("findings are %q", ruletest.Findings(d))
@@ -72,14 +70,8 @@ func TestWasteIsTalliedOnceAndRanksBelowSlowness(t *testing.T) {
 	idle, oversized := *d.Findings[1].WastedGBHours, *d.Findings[2].WastedGBHours
 	if !near(*d.Job.MemoryGBHours, held) || !near(oversized, 7.0*mapSeconds/3600) ||
 		!near(*d.Job.WastedGBHours, idle+oversized) {
-		t.Errorf(
-			"held %v, want %v; wasted %v, of findings %v and %v",
-			*d.Job.MemoryGBHours,
-			held,
-			*d.Job.WastedGBHours,
-			idle,
-			oversized,
-		)
+		t.Errorf("held %v, want %v; wasted %v, of findings %v and %v", *d.Job.MemoryGBHours, held, *d.Job.WastedGBHours,
+			idle, oversized)
 	}
 	j.Conf = nil
 	if analyzer.Analyze(j).Job.MemoryGBHours != nil {

@@ -86,9 +86,7 @@ func TestUndecidedDelayIsNotCheckedAndUnexplained(t *testing.T) {
 			Hosts:    10,
 			NoLogs:   true,
 			NoSlices: true,
-		}.Run(
-			ruletest.Tasks(10, map[int]ruletest.Task{3: {StallMS: 600_000}}),
-		),
+		}.Run(ruletest.Tasks(10, map[int]ruletest.Task{3: {StallMS: 600_000}})),
 	)
 	if d.Verdict != analyzer.Incomplete || !ruletest.NotChecked(d, "slow-host") ||
 		!ruletest.NotChecked(d, "task-stall") ||
@@ -103,18 +101,11 @@ func TestSlowMedianRulesNothingOut(t *testing.T) {
 			ruletest.Cluster{
 				Hosts: 3,
 				Slow:  map[int]float64{1: 5},
-			}.Run(
-				ruletest.Tasks(3, map[int]ruletest.Task{0: odd}),
-			),
+			}.Run(ruletest.Tasks(3, map[int]ruletest.Task{0: odd})),
 		)
 		if d.Verdict == analyzer.Healthy || !ruletest.NotChecked(d, rule) || !ruletest.NotChecked(d, "slow-host") {
-			t.Errorf(
-				"%s beside a slow host: %s, with %q and unchecked %+v",
-				rule,
-				d.Verdict,
-				ruletest.Findings(d),
-				d.NotChecked,
-			)
+			t.Errorf("%s beside a slow host: %s, with %q and unchecked %+v", rule, d.Verdict, ruletest.Findings(d),
+				d.NotChecked)
 		}
 	}
 	for name, quick := range map[string]map[int]ruletest.Task{

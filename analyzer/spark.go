@@ -109,10 +109,8 @@ func (d *Diagnosis) addPlans(p *rule.Pass) {
 
 	for _, st := range lists.First(stages, mostStages) {
 		for _, n := range slices.Backward(st.Plan) {
-			d.Operators = append(
-				d.Operators,
-				OperatorSummary{Stage: st.Name, Name: n.Name, Does: n.Detail, Rows: positive(n.Rows)},
-			)
+			d.Operators = append(d.Operators,
+				OperatorSummary{Stage: st.Name, Name: n.Name, Does: n.Detail, Rows: positive(n.Rows)})
 		}
 	}
 }

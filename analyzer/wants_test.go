@@ -12,9 +12,7 @@ func TestWantedLogsAreTheSlowTheFailedAndAPeer(t *testing.T) {
 	j := ruletest.Cluster{
 		Hosts:  10,
 		NoLogs: true,
-	}.Run(
-		ruletest.Tasks(500, map[int]ruletest.Task{7: {Input: 90}, 9: {Failures: []string{"Error: Java heap space"}}}),
-	)
+	}.Run(ruletest.Tasks(500, map[int]ruletest.Task{7: {Input: 90}, 9: {Failures: []string{"Error: Java heap space"}}}))
 	var containers []string
 	for _, place := range analyzer.Wanted(j).Logs {
 		containers = append(containers, place.Container)

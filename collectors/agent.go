@@ -45,12 +45,8 @@ func (c *Client) Stored(ctx context.Context, id string) (*job.Job, error) {
 
 	j, err := job.ReadBundle(bytes.NewReader(bundle))
 	if err == nil && job.IsPartOf(j.ID, id) {
-		j.Note(
-			"dags",
-			job.SourcePartial,
-			"the agent keeps each DAG by itself, and gave the session's last that failed, "+
-				"or else its last",
-		)
+		j.Note("dags", job.SourcePartial,
+			"the agent keeps each DAG by itself, and gave the session's last that failed, or else its last")
 	} else if err != nil || !job.SameJob(j.ID, id) {
 		return nil, fmt.Errorf("%s did not answer with the job's bundle; check that --agent names diag agent",
 			c.agent.Address())

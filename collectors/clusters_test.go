@@ -32,10 +32,7 @@ func TestAnEmptyReplyIsAnError(t *testing.T) {
 			historyJobs + "/job_1_0001":              `{"job":` + empty + `}`,
 			"/ws/v1/cluster/apps/application_1_0001": `{"app":` + empty + `}`,
 		})
-		if j, err := client.Job(
-			t.Context(),
-			"job_1_0001",
-		); err == nil ||
+		if j, err := client.Job(t.Context(), "job_1_0001"); err == nil ||
 			!strings.Contains(err.Error(), "an empty job") {
 			t.Errorf("%s gives %+v, %v", empty, j, err)
 		}

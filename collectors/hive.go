@@ -23,11 +23,8 @@ func ReadPlan(r io.Reader, name string) (string, error) {
 		recorded = append(recorded, r.Plan)
 	})
 	if len(recorded) > 1 {
-		return "", fmt.Errorf(
-			"%s has the plans of %d queries; put it in a folder with one's history",
-			name,
-			len(recorded),
-		)
+		return "", fmt.Errorf("%s has the plans of %d queries; put it in a folder with one's history", name,
+			len(recorded))
 	} else if len(recorded) == 1 {
 		text = []byte(recorded[0])
 	}

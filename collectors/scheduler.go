@@ -78,10 +78,8 @@ func (c *Client) AddRoom(ctx context.Context, j *job.Job) {
 	if s.nodesErr == nil {
 		own := capacity.Own
 		borrows := own.Label == "" && (own.Containers > 0 || own.Hidden)
-		capacity.Workers = yarn.SumNodes(
-			s.nodes,
-			yarn.Request{Label: own.Label, Borrows: borrows, Exclusive: s.exclusive},
-		)
+		capacity.Workers = yarn.SumNodes(s.nodes,
+			yarn.Request{Label: own.Label, Borrows: borrows, Exclusive: s.exclusive})
 	}
 	if err := cmp.Or(s.schedulerErr, s.nodesErr, s.appsErr); err != nil {
 		j.Note(job.SourceScheduler, job.SourceMissing, err.Error())

@@ -19,11 +19,8 @@ func readLoneEventLog(in io.Reader, name string) ([]*job.Job, error) {
 	}
 
 	app := log.Application(nil, path.Base(name))
-	app.Note(
-		job.SourceLogs,
-		job.SourceMissing,
-		"not given; put the event log in a folder with the output of `yarn logs`",
-	)
+	app.Note(job.SourceLogs, job.SourceMissing,
+		"not given; put the event log in a folder with the output of `yarn logs`")
 	return []*job.Job{app}, nil
 }
 
@@ -57,10 +54,8 @@ func isMaster(container string) bool { return strings.HasSuffix(container, "_000
 
 // placeMasters takes the ApplicationMasters' containers from the logs, since an event log does not name them.
 func placeMasters(app *job.Job) {
-	containers := slices.DeleteFunc(
-		slices.Sorted(maps.Keys(app.Logs)),
-		func(name string) bool { return !isMaster(name) },
-	)
+	containers := slices.DeleteFunc(slices.Sorted(maps.Keys(app.Logs)),
+		func(name string) bool { return !isMaster(name) })
 	for i, container := range containers {
 		if i == len(app.Masters) {
 			app.Masters = append(app.Masters, job.Master{})

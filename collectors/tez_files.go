@@ -47,11 +47,8 @@ func (t *tezEvidence) readHistory(kind fileKind, r io.Reader, name string) (ofHi
 	case bytes.Contains(head, []byte("\x01")) || simpleAfterTitle.Match(head):
 		return false, t.history.ReadSimple(in, name)
 	}
-	return false, timeline.Read(
-		in,
-		head,
-		func(e *timeline.Entity) { t.history.AddEntity(e, "the Timeline Server's replies") },
-	)
+	return false, timeline.Read(in, head,
+		func(e *timeline.Entity) { t.history.AddEntity(e, "the Timeline Server's replies") })
 }
 
 // readLogs takes the output of `yarn logs`, or one file of a container.
@@ -238,11 +235,8 @@ func readLoneTezHistory(kind fileKind, in io.Reader, name string) ([]*job.Job, e
 		return nil, errors.New("this part of Tez's history has no DAG; give the file in dag_data, or the whole folder")
 	}
 	for _, j := range dags {
-		j.Note(
-			job.SourceLogs,
-			job.SourceMissing,
-			"not given; put the history in a folder with the output of `yarn logs`",
-		)
+		j.Note(job.SourceLogs, job.SourceMissing,
+			"not given; put the history in a folder with the output of `yarn logs`")
 	}
 	return inSessions(dags, nil), nil
 }

@@ -129,11 +129,8 @@ func TestVersion1OpensWhole(t *testing.T) {
 	if err := json.Compact(&compact, testkit.Must(os.ReadFile("testdata/bundle-v1.json"))); err != nil {
 		t.Fatal(err)
 	}
-	if diff := cmp.Diff(
-		everything(),
-		testkit.Must(job.ReadBundle(packed(compact.String()))),
-		cmp.AllowUnexported(job.Measures{}),
-	); diff != "" {
+	if diff := cmp.Diff(everything(), testkit.Must(job.ReadBundle(packed(compact.String()))),
+		cmp.AllowUnexported(job.Measures{})); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -163,12 +160,7 @@ func written(t *testing.T, j *job.Job) string {
 	if err := job.WriteBundle(&bundle, j); err != nil {
 		t.Fatal(err)
 	}
-	if err := json.Indent(
-		&indented,
-		testkit.Gunzip(bundle.Bytes()),
-		"",
-		" ",
-	); err != nil {
+	if err := json.Indent(&indented, testkit.Gunzip(bundle.Bytes()), "", " "); err != nil {
 		t.Fatal(err)
 	}
 	return indented.String()

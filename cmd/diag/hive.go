@@ -53,10 +53,8 @@ func (a *app) addHive(ctx context.Context, jobs []*job.Job, flags planFlags, liv
 	}
 	for _, j := range jobs {
 		if j.Engine == job.Tez && len(j.Jobs) > 0 {
-			jobs = slices.Concat(
-				slices.DeleteFunc(slices.Clone(jobs), func(other *job.Job) bool { return other == j }),
-				j.Jobs,
-			)
+			jobs = slices.Concat(slices.DeleteFunc(slices.Clone(jobs), func(other *job.Job) bool { return other == j }),
+				j.Jobs)
 		}
 	}
 	var plan string

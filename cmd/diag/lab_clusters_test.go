@@ -75,11 +75,8 @@ func TestLabIFileLogsAreRead(t *testing.T) {
 
 	logs := filepath.Join(t.TempDir(), "logs.txt")
 	id, _ = plant(t, "heap")
-	if err := os.WriteFile(
-		logs,
-		[]byte(lab(t, "yarn", "logs", "-applicationId", job.ApplicationID(id))),
-		0o600,
-	); err != nil {
+	if err := os.WriteFile(logs, []byte(lab(t, "yarn", "logs", "-applicationId", job.ApplicationID(id))),
+		0o600); err != nil {
 		t.Fatal(err)
 	}
 	for _, target := range []string{id, logs} {

@@ -40,21 +40,13 @@ func TestLabTezByID(t *testing.T) {
 
 	testkit.Eventually(t, "the ApplicationMaster's log alone gives the cause", func() bool {
 		var stdout bytes.Buffer
-		run(
-			t.Context(),
-			[]string{"job", id, "--tez-history", "none", "--hive-hook-dir", "none"},
-			nil,
-			&stdout,
-			io.Discard,
-		)
+		run(t.Context(), []string{"job", id, "--tez-history", "none", "--hive-hook-dir", "none"}, nil, &stdout,
+			io.Discard)
 		return strings.Contains(stdout.String(), "confirmed · "+first[0])
 	})
 
 	isRead := func(s job.Source) bool { return s.Name == job.SourceTezHistory && s.Status == job.SourceRead }
-	if sources := decoded[report.Check](
-		t,
-		"check",
-	).Sources; !slices.ContainsFunc(
+	if sources := decoded[report.Check](t, "check").Sources; !slices.ContainsFunc(
 		sources,
 		func(s analyzer.Source) bool {
 			return isRead(job.Source(s))

@@ -21,10 +21,8 @@ func TestLastIsTheUsersLatestJobAndTheListHasTheAgentsCause(t *testing.T) {
 		t.Errorf("got %s, want %s", d.Job.ID, latest)
 	}
 
-	agent := testkit.Serve(
-		t,
-		testkit.Replies{"/api/v1/jobs": `{"jobs":[{"id":"` + latest + `","cause":"task-exception"}]}`},
-	)
+	agent := testkit.Serve(t,
+		testkit.Replies{"/api/v1/jobs": `{"jobs":[{"id":"` + latest + `","cause":"task-exception"}]}`})
 	if list := output(t, "jobs", "--agent", agent); strings.Count(list, "task-exception") != 1 {
 		t.Error(list)
 	}

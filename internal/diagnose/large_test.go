@@ -100,10 +100,7 @@ func TestALargeJobTakesFewRequests(t *testing.T) {
 func TestAStragglerWhoseCountersAreDeniedGivesNoVerdict(t *testing.T) {
 	replies := largeReplies()
 	replies["status "+heavyCounters] = "403"
-	if d, server, _ := fromHistoryServer(
-		t,
-		replies,
-	); d.Verdict != analyzer.Incomplete ||
+	if d, server, _ := fromHistoryServer(t, replies); d.Verdict != analyzer.Incomplete ||
 		server.Status != job.SourcePartial {
 		t.Errorf("the verdict is %s, from %+v", d.Verdict, server)
 	}

@@ -238,10 +238,8 @@ func TestAnEventLogThatUnpacksPastTheLimitIsNotReadOn(t *testing.T) {
 func TestALogInAnObjectStoreIsNamedWithItsDownload(t *testing.T) {
 	client := clientOf(t, collectors.Cluster{SparkEventDir: "s3a://logs/spark"}, sparkApp("FINISHED", "SUCCEEDED"))
 	j := testkit.Must(diagnose.Fetch(t.Context(), client, "application_1_0001"))
-	if want := "hadoop fs -get 's3a://logs/spark/*application_1_0001*'"; !strings.Contains(
-		fmt.Sprint(j.Sources),
-		want,
-	) {
+	if want := "hadoop fs -get 's3a://logs/spark/*application_1_0001*'"; !strings.Contains(fmt.Sprint(j.Sources),
+		want) {
 		t.Errorf("its sources are %+v", j.Sources)
 	}
 }

@@ -130,10 +130,8 @@ func TestThePublicDAGsAgreeWithTheirLabelsFromEachSource(t *testing.T) {
 
 				d := diagnose.Judge(j, diagnose.Options{}).Diagnosis
 				// Each of these sessions first waited in its queue, which was not planted.
-				d.Findings = slices.DeleteFunc(
-					d.Findings,
-					func(f analyzer.Finding) bool { return f.Rule == "queue-wait" },
-				)
+				d.Findings = slices.DeleteFunc(d.Findings,
+					func(f analyzer.Finding) bool { return f.Rule == "queue-wait" })
 				wantLabel(t, r, d)
 			})
 		}
@@ -169,10 +167,7 @@ func TestAHistoryThatIsCutOffOrDamagedIsNeverHealthy(t *testing.T) {
 				t.Errorf("the %s history is healthy when cut off at byte %d", form, at)
 			}
 		}
-		if holed := slices.Concat(
-			whole[:len(whole)*6/10],
-			whole[len(whole)*9/10:],
-		); verdict(
+		if holed := slices.Concat(whole[:len(whole)*6/10], whole[len(whole)*9/10:]); verdict(
 			holed,
 		) == analyzer.Healthy {
 			t.Errorf("the %s history is healthy without its middle", form)
@@ -194,12 +189,8 @@ func sessionOf(r testkit.Recording, dags int) (records []testkit.TezRecord) {
 	for n := 1; n <= dags; n++ {
 		for _, record := range testkit.TezRecords(r.SimpleHistory()) {
 			if record.Type == "TEZ_DAG_ID" && record.Is("DAG_SUBMITTED") || record.Is("DAG_FINISHED") || n == dags/2 {
-				record.Entity = strings.Replace(
-					record.Entity,
-					numbers,
-					strings.TrimSuffix(numbers, "1")+strconv.Itoa(n),
-					1,
-				)
+				record.Entity = strings.Replace(record.Entity, numbers,
+					strings.TrimSuffix(numbers, "1")+strconv.Itoa(n), 1)
 				records = append(records, record)
 			}
 		}
@@ -274,11 +265,8 @@ func TestEitherHookGivesThePlanThatNamesTheCause(t *testing.T) {
 			message := testkit.AppendText(testkit.AppendText(nil, 1, "QUERY_SUBMITTED"), 2, id)
 			message = testkit.AppendNumber(message, 3, start.Add(time.Duration(n)*10*time.Second).UnixMilli())
 			file.Add(
-				testkit.AppendText(
-					message,
-					50,
-					string(testkit.AppendText(testkit.AppendText(nil, 1, "QUERY"), 2, text)),
-				),
+				testkit.AppendText(message, 50,
+					string(testkit.AppendText(testkit.AppendText(nil, 1, "QUERY"), 2, text))),
 			)
 		}
 		hdfs := &testkit.HDFS{Files: fstest.MapFS{

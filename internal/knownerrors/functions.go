@@ -42,6 +42,7 @@ func (e Evidence) functions() template.FuncMap {
 		"contains": strings.Contains,
 		"number":   number,
 		"times":    func(a, b any) int64 { return number(a) * number(b) },
+		"twice":    twice,
 		"percent":  func(share, n any) int64 { return number(share) * number(n) / 100 },
 		"minus":    func(a, b any) int64 { return number(a) - number(b) },
 		"max":      func(a, b any) int64 { return max(number(a), number(b)) },
@@ -154,6 +155,12 @@ func parent(file string) string {
 }
 
 // number is 0 for anything but a whole number that leaves room to multiply it.
+// twice doubles a size, and keeps its unit.
+func twice(size string) string {
+	unit := strings.TrimLeft(size, "0123456789")
+	return fmt.Sprint(2*number(strings.TrimSuffix(size, unit)), unit)
+}
+
 func number(value any) int64 {
 	n, err := strconv.ParseInt(fmt.Sprint(value), 10, 56)
 	if err != nil {

@@ -51,10 +51,8 @@ func TestASecretIsMaskedInEveryForm(t *testing.T) {
 }
 
 func BenchmarkDistinctTraces(b *testing.B) {
-	frames := strings.Repeat(
-		"\tat org.apache.hadoop.security.token.AccessTokenCache.get(AccessTokenCache.java:41)\n",
-		80,
-	)
+	frames := strings.Repeat("\tat org.apache.hadoop.security.token.AccessTokenCache.get(AccessTokenCache.java:41)\n",
+		80)
 	for b.Loop() {
 		var attempts []job.Attempt
 		for i := range 1000 {

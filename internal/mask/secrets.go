@@ -26,11 +26,8 @@ var unnamed = []replacement{
 	hide(`((?:^|[\s='"(])[A-Za-z][\w$#]*/)[^\s/'"]+(@/{0,2}[\w.-]+)`, hidden+"${2}", "@").
 		unless(`@[A-Z\d-]+\.[A-Z\d.-]+$|/(?:_HOST|localhost|[\w-]+(?:\.[\w-]+){2,}|\d+\.[\d.]+)@|\b(?:HTTP|krbtgt)/`),
 	hide(`(\b(?:sqlplus|sqlldr|expdp|impdp)\b`+sameCommand+`[\s=][\w$#]+/)[^\s/@*]+`, hidden, "sql", "pdp"),
-	hide(
-		`(?i)(\bauthorization['"]?\s*[:=,]\s*['"]?(?:basic|bearer|negotiate|token) )[^\s'"]+`,
-		hidden,
-		"authorization",
-	),
+	hide(`(?i)(\bauthorization['"]?\s*[:=,]\s*['"]?(?:basic|bearer|negotiate|token) )[^\s'"]+`, hidden,
+		"authorization"),
 	hide(`(\bBearer )[\w.~+/=-]{16,}`, hidden, "bearer "),
 	hide(`(?i)(\bidentified by\s+)(?:`+quoted+`|[^\s;]+)`, "'"+hidden+"'", "identified by"),
 	hide(`(?i)(\baes_(?:en|de)crypt\((?:[^()]|\([^()]*\))*,\s*)`+quoted, "'"+hidden+"'", "aes_"),

@@ -42,9 +42,7 @@ func valueAfter(name string, level secrecy, rest string) (from, to int, found bo
 		value = strings.TrimRight(value, " \t\r\n")
 		return len(
 				tags,
-			), len(
-				tags,
-			) + len(
+			), len(tags) + len(
 				value,
 			), value != "" &&
 				strings.HasPrefix(strings.TrimSpace(rest[len(tags)+len(value):]), "</")

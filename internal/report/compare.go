@@ -82,11 +82,8 @@ func positiveDuration(ms int64) string {
 func layOutChanges(p page, changes []analyzer.Change) {
 	p.heading("What changed")
 	if len(changes) == 0 {
-		p.paragraph(
-			"",
-			"No change was found in the query, script, input, work, settings, hosts or queue, as far as both runs "+
-				"record them.",
-		)
+		p.paragraph("", "No change was found in the query, script, input, work, settings, hosts or queue, as far "+
+			"as both runs record them.")
 		return
 	}
 

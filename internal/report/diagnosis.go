@@ -85,10 +85,8 @@ func layOutTitle(p page, d analyzer.Diagnosis) {
 	}
 
 	if q := d.Query; q != nil {
-		p.paragraph(
-			"Hive",
-			join(cmp.Or(q.Version, "version unknown"), q.Stage, human.Labelled("database ", q.Database)),
-		)
+		p.paragraph("Hive",
+			join(cmp.Or(q.Version, "version unknown"), q.Stage, human.Labelled("database ", q.Database)))
 	}
 }
 

@@ -28,7 +28,7 @@ func (w Writer) Host(d analyzer.HostDiagnosis, zone *time.Location) error {
 				tags = append(tags, "worst from "+worst)
 			}
 			p.entry(i+1, f.Summary, tags, bad)
-			p.paragraph("Fix", f.Fix)
+			layOutFix(p, f.Fix)
 		}
 
 		layOutHostFigures(p, d)

@@ -16,12 +16,8 @@ func layOutJob(p page, d analyzer.Diagnosis) {
 	j := d.Job
 	layOutJobTitle(p, d)
 	paragraphIfAny(p, "", jobFacts(d))
-	paragraphIfAny(p, "Time", join(
-		namedDuration("queue", j.Time.QueueMS),
-		namedDuration("start-up", j.Time.StartupMS),
-		namedDuration("tasks", j.Time.TasksMS),
-		namedDuration("commit", j.Time.CommitMS),
-	))
+	paragraphIfAny(p, "Time", join(namedDuration("queue", j.Time.QueueMS), namedDuration("start-up", j.Time.StartupMS),
+		namedDuration("tasks", j.Time.TasksMS), namedDuration("commit", j.Time.CommitMS)))
 	paragraphIfAny(p, "Memory", memoryUse(j))
 	layOutEnding(p, d)
 }
@@ -40,6 +36,8 @@ func layOutEnding(p page, d analyzer.Diagnosis) {
 	switch {
 	case j.KilledBy != "":
 		p.paragraph("Killed by", j.KilledBy)
+	case !failureIsExplained && j.Engine == job.Spark:
+		paragraphIfAny(p, "Spark says", j.Diagnostics)
 	case !failureIsExplained:
 		paragraphIfAny(p, "Hadoop says", j.Diagnostics)
 	}

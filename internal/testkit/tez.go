@@ -223,10 +223,8 @@ func InflateTez(records []TezRecord, tasks int) iter.Seq[TezRecord] {
 	numbers := strings.TrimPrefix(first.Entity, "task")
 	vertex := numbers[:strings.LastIndexByte(numbers, '_')]
 	waveMS := Must(strconv.ParseInt(string(first.Info["timeTaken"]), 10, 64))
-	own := slices.DeleteFunc(
-		slices.Clone(records),
-		func(r TezRecord) bool { return !strings.Contains(r.Entity, numbers) },
-	)
+	own := slices.DeleteFunc(slices.Clone(records),
+		func(r TezRecord) bool { return !strings.Contains(r.Entity, numbers) })
 
 	return func(yield func(TezRecord) bool) {
 		var laterMS int64
@@ -267,11 +265,7 @@ func (r TezRecord) later(ms int64, container string) TezRecord {
 		}
 	}
 	for key, value := range r.Info {
-		if at, err := strconv.ParseInt(
-			string(value[:min(len(value), 20)]),
-			10,
-			64,
-		); err == nil &&
+		if at, err := strconv.ParseInt(string(value[:min(len(value), 20)]), 10, 64); err == nil &&
 			strings.HasSuffix(key, "Time") {
 			r.Info[key] = strconv.AppendInt(nil, at+ms, 10)
 		}

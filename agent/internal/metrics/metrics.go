@@ -65,12 +65,8 @@ func New(version string, clusters []string) *Metrics {
 	m.jobSeconds = counter("job_seconds", "Time of diagnosed jobs, from submission to finish.", "queue")
 	m.engineJobs = counter("engine_jobs", "Jobs that ended and were diagnosed, by engine.", "engine", "state")
 	m.engineSeconds = counter("engine_job_seconds", "Time of diagnosed jobs, by engine.", "engine")
-	m.engineLost = counter(
-		"engine_lost_seconds",
-		"Job time lost to likely or confirmed causes, by engine.",
-		"engine",
-		"rule",
-	)
+	m.engineLost = counter("engine_lost_seconds", "Job time lost to likely or confirmed causes, by engine.", "engine",
+		"rule")
 	m.findings = counter("findings", "Findings in diagnosed jobs.", "queue", "rule", "kind", "confidence")
 	m.lost = counter("lost_seconds", "Job time lost to likely or confirmed causes.", "queue", "rule")
 	m.userLost = counter("user_lost_seconds", "Job time lost to likely or confirmed causes, by user.", "user")

@@ -126,10 +126,8 @@ func slackMessage(notices []notice) map[string]any {
 	var headlines []string
 	var blocks []any
 	section := func(kind, text string) {
-		blocks = append(
-			blocks,
-			map[string]any{"type": "section", "text": map[string]string{"type": kind, "text": text}},
-		)
+		blocks = append(blocks,
+			map[string]any{"type": "section", "text": map[string]string{"type": kind, "text": text}})
 	}
 
 	for _, n := range notices {

@@ -147,10 +147,8 @@ func (s Site) summarize(r *http.Request, today store.Filter, running []RunningJo
 
 func rowsOf(jobs []Job) (rows []row) {
 	for _, j := range jobs {
-		i := slices.IndexFunc(
-			rows,
-			func(r row) bool { return j.Query != "" && r.Query == j.Query && r.Cluster == j.Cluster },
-		)
+		i := slices.IndexFunc(rows,
+			func(r row) bool { return j.Query != "" && r.Query == j.Query && r.Cluster == j.Cluster })
 		if i < 0 {
 			rows = append(rows, row{Job: j})
 			continue

@@ -40,6 +40,14 @@ type Profile struct {
 	Compared []string
 }
 
+// Speaker is who writes a job's error messages.
+func (p *Profile) Speaker() string {
+	if p.HasExecutors {
+		return "Spark"
+	}
+	return "Hadoop"
+}
+
 // Key is how an engine spells a Setting.
 type Key struct {
 	// Name is the key that a fix sets.

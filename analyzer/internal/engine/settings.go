@@ -93,6 +93,7 @@ const (
 	TaskCores         Setting = "the cores of one task"
 	DriverHeap        Setting = "the driver's heap"
 	DriverOverhead    Setting = "the driver's memory besides its heap"
+	HeapSampling      Setting = "how often an executor's heap is sampled"
 	DeployMode        Setting = "where the driver runs"
 	DynamicAllocation Setting = "the dynamic allocation of executors"
 	MinExecutors      Setting = "the fewest executors under dynamic allocation"

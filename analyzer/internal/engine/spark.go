@@ -56,6 +56,7 @@ func sparkWith(executors Key) Profile {
 			TaskCores:         {Name: "spark.task.cpus", Default: "1"},
 			DriverHeap:        {Name: "spark.driver.memory", Default: "1g"},
 			DriverOverhead:    orElse("spark.driver.memoryOverhead", "spark.yarn.driver.memoryOverhead"),
+			HeapSampling:      {Name: "spark.executor.metrics.pollingInterval"},
 			DeployMode:        {Name: "spark.submit.deployMode"},
 			DynamicAllocation: {Name: dynamicAllocationKey, Default: "false"},
 			MinExecutors:      {Name: "spark.dynamicAllocation.minExecutors"},

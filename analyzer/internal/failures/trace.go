@@ -79,9 +79,7 @@ func ParseTrace(text string) Trace {
 		suppressed = suppressed || strings.HasPrefix(strings.TrimSpace(line), "Suppressed: ")
 		rest, isCause := strings.CutPrefix(line, "Caused by: ")
 		thrown := thrownLine.FindStringSubmatch(rest)
-		if inLine := thrownInLine.FindStringSubmatch(
-			rest,
-		); thrown == nil ||
+		if inLine := thrownInLine.FindStringSubmatch(rest); thrown == nil ||
 			inLine != nil && len(inLine[0]) > len(thrown[0]) {
 			thrown = inLine
 		}

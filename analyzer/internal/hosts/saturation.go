@@ -156,8 +156,11 @@ func (w Window) disk(own ownUse, others []job.Usage) Saturation {
 		}
 		neighbour := heaviest(others, func(u job.Usage) float64 { return u.DiskBytes / allBytes })
 		worst.What = "a saturated disk: " + figures + human.Labelled(", most of all by ", neighbour)
-		worst.Fix = "Stop, move or ionice " + cmp.Or(neighbour, "what else uses "+disk+" (pidstat -d shows it)") +
+		worst.Fix = "Stop, move or ionice " + cmp.Or(neighbour, "what else uses "+disk) +
 			", or give the node more disks."
+		if neighbour == "" {
+			worst.Fix += " On the node, this shows what does:\npidstat -d 5 1"
+		}
 	}
 	return worst
 }
@@ -172,8 +175,7 @@ func (w Window) network(own ownUse, usualLinkBytes float64) Saturation {
 
 	s := Saturation{
 		Resource: Network, degree: 1,
-		Fix: "Check the cable, switch port and driver of " + link.Name + " (ethtool " + human.ShellWord(link.Name) +
-			").",
+		Fix: "Check the cable, switch port and driver of " + link.Name + ":\nethtool " + human.ShellWord(link.Name),
 	}
 	switch {
 	case slowLink && (link.Share >= othersShare || own.job == ""):

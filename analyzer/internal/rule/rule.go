@@ -74,7 +74,7 @@ func (p *Pass) NeedsTasks() cause.Outcome {
 	switch {
 	case p.Conf.History == "":
 		return cause.Needs("the application's tasks, which are not read for this engine")
-	case p.Job.Live():
+	case p.Job.Live() && !p.Conf.HasExecutors:
 		return cause.Needs("the job's tasks, from its ApplicationMaster once that has started")
 	}
 	return cause.Needs("the job's tasks, from %s", p.Conf.History)
@@ -86,10 +86,13 @@ func (p *Pass) WithTasks(check func(*Pass) cause.Outcome) cause.Outcome {
 		return p.NeedsTasks()
 	}
 	outcome := check(p)
-	if p.CutOff() && outcome.RuledOut != "" {
-		return cause.Needs("the whole history of the job; this one is cut off or damaged")
+	switch {
+	case !p.CutOff() || outcome.RuledOut == "":
+		return outcome
+	case p.Job.Live():
+		return cause.Needs("the running tasks, which %s does not have yet", p.Conf.HistoryFile)
 	}
-	return outcome
+	return cause.Needs("the whole history of the job; this one is cut off or damaged")
 }
 
 // StageCheck judges one stage.

@@ -59,10 +59,8 @@ func (l ledger) grant(c *cause.Cause) {
 	c.Granted = replay.Cause{WaitMS: int64(c.WaitMS), Slots: c.MoreSlots}
 	for _, added := range c.Adds {
 		t := added.Task
-		c.Granted.Changes = append(
-			c.Granted.Changes,
-			replay.Change{Stage: t.Stage.Index, Run: t.Run, MS: -int64(added.MS)},
-		)
+		c.Granted.Changes = append(c.Granted.Changes,
+			replay.Change{Stage: t.Stage.Index, Run: t.Run, MS: -int64(added.MS)})
 	}
 	for _, claim := range c.Claims {
 		t := claim.Task

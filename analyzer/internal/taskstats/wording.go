@@ -77,8 +77,8 @@ func (st *Stage) InputRange() string {
 	if least := stats.Min(st.Ran, Rows); stats.Known(least) {
 		parts = append(parts, human.Range(least, stats.Max(st.Ran, Rows), human.Count)+" rows")
 	}
-	if least := stats.Min(st.Ran, Bytes); stats.Known(least) {
-		parts = append(parts, human.Range(least, stats.Max(st.Ran, Bytes), human.Bytes))
+	if most := stats.Max(st.Ran, Bytes); most > 0 || most == 0 && parts == nil { // generated rows have no bytes
+		parts = append(parts, human.Range(stats.Min(st.Ran, Bytes), most, human.Bytes))
 	}
 	return fmt.Sprintf("each %s read %s", st.Noun, strings.Join(parts, " and "))
 }

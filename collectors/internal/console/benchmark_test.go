@@ -45,11 +45,8 @@ func failedQuery(w io.Writer, n int) {
 	id := fmt.Sprintf("1700000000000_%04d", n)
 	fmt.Fprintf(w, "Query ID = etl_20260102100000_%d\nStarting Job = job_%s, Tracking URL = x\n", n, id)
 	for second := range 50 {
-		fmt.Fprintf(
-			w,
-			"2026-01-02 10:00:%02d,000 Stage-1 map = %[1]d%%,  reduce = 0%%, Cumulative CPU 1.5 sec\n",
-			second,
-		)
+		fmt.Fprintf(w, "2026-01-02 10:00:%02d,000 Stage-1 map = %[1]d%%,  reduce = 0%%, Cumulative CPU 1.5 sec\n",
+			second)
 		fmt.Fprint(
 			w,
 			strings.Repeat("26/01/02 10:00:00 INFO exec.Utilities: PLAN PATH = hdfs://nn/tmp/hive/map.xml\n", 4),

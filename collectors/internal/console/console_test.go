@@ -158,16 +158,7 @@ func TestTimesAreReadInTheZone(t *testing.T) {
 		t.Fatal(err)
 	}
 	j := testkit.Must(p.Jobs())[0]
-	if want := time.Date(
-		2026,
-		1,
-		2,
-		2,
-		0,
-		0,
-		0,
-		time.UTC,
-	).UnixMilli(); j.SubmitMS != want ||
+	if want := time.Date(2026, 1, 2, 2, 0, 0, 0, time.UTC).UnixMilli(); j.SubmitMS != want ||
 		j.FinishMS != want+60_500 {
 		t.Errorf("from %d to %d, want from %d", j.SubmitMS, j.FinishMS, want)
 	}

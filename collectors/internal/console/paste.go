@@ -60,15 +60,8 @@ func (s *paste) note(l line) {
 	if s.lines <= maxPasteLines && !s.hadoop {
 		s.hadoop = hadoopWords.MatchString(l.message) || hadoopWords.MatchString(l.logger)
 	} else if !s.hadoop {
-		s.hadoop = containsAny(
-			l.message,
-			"hadoop",
-			"apache.hive",
-			"apache.sqoop",
-			"apache.tez",
-			"apache.spark",
-			"pyspark",
-		)
+		s.hadoop = containsAny(l.message, "hadoop", "apache.hive", "apache.sqoop", "apache.tez", "apache.spark",
+			"pyspark")
 	}
 }
 

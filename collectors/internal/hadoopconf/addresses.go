@@ -20,10 +20,8 @@ func (c Conf) ResourceManagers() []string {
 	}
 	var urls []string
 	for _, id := range suffixes {
-		host := cmp.Or(
-			hostOf(c.Get("yarn.resourcemanager.hostname"+id)),
-			hostOf(c.Get("yarn.resourcemanager.address"+id)),
-		)
+		host := cmp.Or(hostOf(c.Get("yarn.resourcemanager.hostname"+id)),
+			hostOf(c.Get("yarn.resourcemanager.address"+id)))
 		urls = appendURL(urls, scheme, c.Get(key+id), host, port)
 	}
 	return urls

@@ -88,11 +88,8 @@ func (c Conf) SparkEventDir() string {
 // SparkHistoryServers returns the base URL of Spark's history server.
 func (c Conf) SparkHistoryServers() []string {
 	address := c.Get("spark.yarn.historyServer.address")
-	address = strings.ReplaceAll(
-		address,
-		"${hadoopconf-yarn.resourcemanager.hostname}",
-		c.Get("yarn.resourcemanager.hostname"),
-	)
+	address = strings.ReplaceAll(address, "${hadoopconf-yarn.resourcemanager.hostname}",
+		c.Get("yarn.resourcemanager.hostname"))
 	scheme, rest, hasScheme := strings.Cut(address, "://")
 	if !hasScheme {
 		scheme, rest = "http", address

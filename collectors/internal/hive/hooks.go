@@ -206,11 +206,8 @@ func (h *Hooks) inFile(ctx context.Context, name string, length int64, id string
 				last.offset = file.Offset
 				h.remember(name, last)
 			}
-			record = recordInMessage(
-				message,
-				"Hive's hook, in "+path.Dir(name),
-				func(of string) bool { return of == id },
-			)
+			record = recordInMessage(message, "Hive's hook, in "+path.Dir(name),
+				func(of string) bool { return of == id })
 			return record == nil && last.ms < start.Add(compileTime).UnixMilli()
 		})
 	})

@@ -60,10 +60,8 @@ func FuzzOnlyOneQueryIsExplained(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, sql string) {
 		got, err := explainable(sql)
-		startsAsQuery := slices.ContainsFunc(
-			queryStarts,
-			func(start string) bool { return strings.HasPrefix(strings.ToLower(got), start) },
-		)
+		startsAsQuery := slices.ContainsFunc(queryStarts,
+			func(start string) bool { return strings.HasPrefix(strings.ToLower(got), start) })
 		if err == nil &&
 			(strings.ContainsAny(got, ";\r\n") || strings.Contains(got, "${") || !startsAsQuery ||
 				strings.HasSuffix(got, `\`)) {

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"diag/internal/human"
 	"diag/job"
 )
 
@@ -82,8 +83,8 @@ func (l *Log) addExecutions(app *job.Job, source string) {
 			continue
 		}
 
-		j := x.job(app, unended)
-		if lacks := x.missing(); lacks != "" || l.damage != "" || j.State == job.Incomplete {
+		j := x.job(app, unended, l.lastMS)
+		if lacks := cmp.Or(x.missing(), l.silence(x, app)); lacks != "" || l.damage != "" || j.State == job.Incomplete {
 			missing = cmp.Or(missing, lacks, "it ends before "+strings.Replace(x.name, "/", " ", 1)+" does")
 			j.Note(job.SourceEventLog, job.SourcePartial, source+": "+missing)
 		} else {
@@ -104,12 +105,9 @@ func (l *Log) addExecutions(app *job.Job, source string) {
 		if l.driver.OnDemand {
 			which = "latest"
 		}
-		app.Note(
-			"executions",
-			job.SourcePartial,
-			fmt.Sprintf("only the %s %d of its %d executions and jobs are judged, "+
-				"with any that failed", which, len(app.Jobs), len(app.Jobs)+left),
-		)
+		app.Note("executions", job.SourcePartial, fmt.Sprintf(
+			"only the %s %d of its %d executions and jobs are judged, with any that failed",
+			which, len(app.Jobs), len(app.Jobs)+left))
 	}
 }
 
@@ -140,7 +138,17 @@ func (x *execution) missing() string {
 	return ""
 }
 
-func (x *execution) job(app *job.Job, unended map[*stage][]unended) *job.Job {
+// silence says how far behind the log of a running job is, if that is far.
+func (l *Log) silence(x *execution, app *job.Job) string {
+	const longMS = 30_000
+	ms := app.AsOfMS - l.lastMS
+	if !app.Live() || ms < longMS || !slices.Contains(slices.Collect(maps.Values(l.byJob)), x) {
+		return ""
+	}
+	return "it has had no event for " + human.Duration(ms)
+}
+
+func (x *execution) job(app *job.Job, unended map[*stage][]unended, lastEventMS int64) *job.Job {
 	j := &job.Job{
 		ID: app.ID + "/" + x.name, Name: x.callSite, Engine: job.Spark, State: x.state(), Diagnostics: x.failure,
 		SubmitMS: x.startMS, AdmitMS: x.startMS, LaunchMS: x.startMS, FinishMS: x.endMS, Stages: []job.Stage{},
@@ -159,7 +167,7 @@ func (x *execution) job(app *job.Job, unended map[*stage][]unended) *job.Job {
 		maps.Copy(j.Conf, x.conf)
 	}
 	for i, st := range x.stages {
-		built := st.built(j, unended[st], app.Live())
+		built := st.built(j, unended[st], app.Live(), lastEventMS)
 		built.Parents, built.Broadcasts = x.parentsOf(i, j.Stages)
 		j.Stages = append(j.Stages, built)
 	}
@@ -169,7 +177,7 @@ func (x *execution) job(app *job.Job, unended map[*stage][]unended) *job.Job {
 func (st *stage) name() string { return "stage " + strconv.Itoa(st.id) }
 
 // built shares the attempts with the log, unless that may be read on.
-func (st *stage) built(j *job.Job, unended []unended, live bool) job.Stage {
+func (st *stage) built(j *job.Job, unended []unended, live bool, lastEventMS int64) job.Stage {
 	own := *st
 	if live || len(unended) > 0 {
 		own.tasks, own.byPartition = slices.Clone(st.tasks), maps.Clone(st.byPartition)
@@ -177,9 +185,14 @@ func (st *stage) built(j *job.Job, unended []unended, live bool) job.Stage {
 			own.tasks[i].Attempts = slices.Clone(own.tasks[i].Attempts)
 		}
 	}
+	// The driver holds back the events of tasks, but not a stage's end. So only a stage's last task is known to run on.
+	seenMS := lastEventMS
+	if len(unended) == 1 && len(st.tasks)+1 >= st.planned {
+		seenMS = j.AsOfMS
+	}
 	for _, u := range unended {
 		if j.Live() {
-			u.attempt.State, u.attempt.FinishMS = job.Running, j.AsOfMS
+			u.attempt.State, u.attempt.FinishMS = job.Running, seenMS
 		}
 		own.add(u.event, u.attempt)
 	}

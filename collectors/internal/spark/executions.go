@@ -77,12 +77,16 @@ func (l *Log) begin(name, callSite string, ms int64) *execution {
 	return x
 }
 
-// inContainer is the folder of a script that a driver on the cluster runs.
-var inContainer = regexp.MustCompile(`/\S*/container_\w+/`)
+var (
+	// inContainer is the folder of a script that a driver on the cluster runs.
+	inContainer = regexp.MustCompile(`/\S*/container_\w+/`)
+	// fromPython is the place that Spark gives for a method whose caller PySpark did not record.
+	fromPython = regexp.MustCompile(` at (?:\w*Method\w*Accessor\w*\.java|<unknown>):\d+$`)
+)
 
 func shortCallSite(text string) string {
 	text = inContainer.ReplaceAllString(text[:min(len(text), 2000)], "")
-	return clip(strings.Join(strings.Fields(text), " "))
+	return clip(fromPython.ReplaceAllString(strings.Join(strings.Fields(text), " "), "()"))
 }
 
 func (l *Log) end(x *execution, ms int64) {
@@ -262,7 +266,12 @@ func (l *Log) jobEnd(e *jobEvent) {
 	if e.Result.Result == "JobFailed" && (x.failure == "" || x.cancelled) {
 		x.fail(cmp.Or(e.Result.Exception.Message, "JobFailed"))
 	}
-	if x.name == jobName(e.ID) {
+	// A driver that is stopped ends its jobs after itself, and their executions not at all.
+	stopped := strings.Contains(e.Result.Exception.Message, "SparkContext was shut down")
+	if stopped {
+		x.cancelled = l.driver.OnDemand
+	}
+	if x.name == jobName(e.ID) || stopped {
 		l.end(x, e.EndMS)
 	}
 }

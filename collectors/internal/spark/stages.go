@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -97,6 +98,9 @@ func (l *Log) stageSubmitted(e *stageEvent) {
 	st := &stage{
 		of: x, id: info.ID, lastRDD: info.lastRDD(), planned: min(max(info.Tasks, 0), maxTasks), parents: info.Parents,
 		callSite: shortCallSite(info.Name), submitMS: submitMS, byPartition: map[int]int{},
+	}
+	if strings.HasPrefix(st.callSite, "$anonfun$") { // one of Spark's own threads submitted it
+		st.callSite = x.callSite
 	}
 	for _, rdd := range info.RDDs {
 		st.inPython = st.inPython || pythonStep.MatchString(rdd.Name) || pythonStep.MatchString(rdd.Scope)

@@ -52,11 +52,8 @@ func TestCommitsAndFailedFetches(t *testing.T) {
 	reducer := parsed(
 		t,
 		refused+refused+line("02", "Fetcher", "Failed to shuffle output of attempt_1_0001_m_000003_0 from dn8:13562")+
-			line(
-				"03",
-				"Fetcher",
-				"copyMapOutput failed for tasks [attempt_1_0001_m_000003_0, attempt_1_0001_m_000005_1]",
-			)+
+			line("03", "Fetcher",
+				"copyMapOutput failed for tasks [attempt_1_0001_m_000003_0, attempt_1_0001_m_000005_1]")+
 			line(
 				"20",
 				"Task",

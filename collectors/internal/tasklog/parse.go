@@ -123,10 +123,7 @@ func (p *Parser) Line(line []byte) {
 	if p.log.FirstMS == 0 {
 		p.log.FirstMS = stamp(line)
 	}
-	if _, rest, isTez := bytes.Cut(
-		line[:min(len(line), 300)],
-		[]byte("] |"),
-	); isTez &&
+	if _, rest, isTez := bytes.Cut(line[:min(len(line), 300)], []byte("] |")); isTez &&
 		line[len(stampLayout)+1] == '[' {
 		logger, _, _ := bytes.Cut(rest, []byte("|: "))
 		_, message, _ := bytes.Cut(line, []byte("|: "))

@@ -161,10 +161,8 @@ func (d *dag) missing(j *job.Job) string {
 	for _, stage := range j.Stages {
 		whole := 0
 		for _, t := range stage.Tasks {
-			if slices.ContainsFunc(
-				t.Attempts,
-				func(a job.Attempt) bool { return a.State == job.Succeeded && a.Ran() },
-			) {
+			if slices.ContainsFunc(t.Attempts,
+				func(a job.Attempt) bool { return a.State == job.Succeeded && a.Ran() }) {
 				whole++
 			}
 		}

@@ -160,10 +160,8 @@ func (m master) addCounters(ctx context.Context, d *dag) (map[string]float64, er
 			}
 		}
 	}
-	slices.SortFunc(
-		running,
-		func(a, b *attempt) int { return cmp.Or(cmp.Compare(a.StartMS, b.StartMS), byNumbers(a.ID, b.ID)) },
-	)
+	slices.SortFunc(running,
+		func(a, b *attempt) int { return cmp.Or(cmp.Compare(a.StartMS, b.StartMS), byNumbers(a.ID, b.ID)) })
 
 	shares := map[string]float64{}
 	for part := range slices.Chunk(running[:min(len(running), maxCounted)], countedAtOnce) {

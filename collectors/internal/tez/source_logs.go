@@ -57,10 +57,8 @@ func (src simpleSource) scan(
 	}
 
 	logs, _ := s.logs() // the next source reports that
-	if i := slices.IndexFunc(
-		logs.files,
-		func(name string) bool { return strings.HasPrefix(name, SimplePrefix) },
-	); i >= 0 {
+	if i := slices.IndexFunc(logs.files,
+		func(name string) bool { return strings.HasPrefix(name, SimplePrefix) }); i >= 0 {
 		return read(logs.Open(ctx, logs.files[i], from), "the ApplicationMaster's logs")
 	}
 	return failure
@@ -94,13 +92,8 @@ func (src simpleSource) read(ctx context.Context, s *sessionState, h *History) e
 			return err
 		}
 	}
-	return src.scan(
-		ctx,
-		s,
-		h,
-		from,
-		func(e *timeline.Entity) bool { return e.ID != h.only || !hasEvent(e, "DAG_FINISHED") },
-	)
+	return src.scan(ctx, s, h, from,
+		func(e *timeline.Entity) bool { return e.ID != h.only || !hasEvent(e, "DAG_FINISHED") })
 }
 
 // logSource is the ApplicationMaster's log, which has a file for each DAG.

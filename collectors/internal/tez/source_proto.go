@@ -30,13 +30,8 @@ func (c *Collector) days(ctx context.Context, s *sessionState, kind string) ([]s
 	}
 	clusterStartMS, _ := strconv.ParseInt(strings.Split(s.app.ID, "_")[1], 10, 64) // 18 digits fit
 	from, to := cmp.Or(s.app.SubmitMS, clusterStartMS), cmp.Or(s.app.FinishMS, time.Now().UnixMilli())
-	days, err := filesystem.Days(
-		ctx,
-		c.Files,
-		path.Join(dir, kind),
-		time.UnixMilli(from),
-		time.UnixMilli(to).Add(time.Hour),
-	)
+	days, err := filesystem.Days(ctx, c.Files, path.Join(dir, kind), time.UnixMilli(from),
+		time.UnixMilli(to).Add(time.Hour))
 	if filesystem.Absent(err) {
 		return nil, nil
 	}

@@ -40,10 +40,8 @@ func feedsWholeWindow(op *hiveplan.Operator) bool {
 func windowRisk(sink *hiveplan.Operator) Risk {
 	r := at(sink, Likely)
 	r.addTable(sink.Source())
-	r.Summary = fmt.Sprintf(
-		"A window with no PARTITION BY sends every row to one reducer in %s.",
-		where(sink.Consumers[0]),
-	)
+	r.Summary = fmt.Sprintf("A window with no PARTITION BY sends every row to one reducer in %s.",
+		where(sink.Consumers[0]))
 	r.note("this shuffle is partitioned by a constant: %s", sink.Describe())
 	r.Fix = windowFix
 	return r

@@ -10,7 +10,8 @@
       {{set "yarn.app.mapreduce.am.env" "HADOOP_MAPRED_HOME=/opt/hadoop"}}
       {{set "mapreduce.map.env" "HADOOP_MAPRED_HOME=/opt/hadoop"}}
       {{set "mapreduce.reduce.env" "HADOOP_MAPRED_HOME=/opt/hadoop"}}
-    If it is set, compare mapreduce.application.classpath with what `hadoop classpath` prints on a node.
+    If it is set, compare mapreduce.application.classpath with what this prints on a node:
+      hadoop classpath
   examples:
     - text: 'Error: Could not find or load main class org.apache.hadoop.mapreduce.v2.app.MRAppMaster'
       says: [-Dyarn.app.mapreduce.am.env=HADOOP_MAPRED_HOME=]
@@ -162,7 +163,9 @@
   title: The JVM cannot reserve its heap
   match: Could not reserve enough space for (?:\d+KB )?object heap
   cause: The JVM did not start, because its heap is more than the machine or the process's limits allow.
-  fix: Lower -Xmx in {{javaKey}}, and check ulimit -v on that machine.
+  fix: |
+    Lower -Xmx in {{javaKey}}, and check that machine's limit on address space:
+      ulimit -v
   examples:
     - text: Could not reserve enough space for object heap
       role: client
@@ -447,7 +450,9 @@
   title: hdp.version is not set
   match: '\$\{hdp\.version\}.*(?:bad substitution|as a URI)'
   cause: The configuration uses ${hdp.version}, and nothing gives it a value.
-  fix: Set hdp.version, to what `hdp-select versions` prints, in mapred-site.xml or with -Dhdp.version.
+  fix: |
+    Set hdp.version, in mapred-site.xml or for the job, to what this prints:
+      hdp-select versions
   examples:
     - text: "Unable to parse '/hdp/apps/${hdp.version}/mapreduce/mapreduce.tar.gz#mr-framework' as a URI"
       says: [hdp-select]

@@ -13,6 +13,31 @@
         (1048.5 MiB) is bigger than spark.driver.maxResultSize (1024.0 MiB)
       says: [1048.5 MiB]
 
+- id: spark-result-lost
+  title: The driver could not take in the tasks' results
+  spark: true
+  unsure: true
+  match:
+    - \bTaskResultLost\b
+    - 'Exception while getting task result: \S+(?:OutOfMemoryError|IllegalStateException: unread block data)'
+  cause: >-
+    The tasks ended well, and their results were lost on the way to the driver. That mostly means that the driver's heap
+    was full, and otherwise that their executor had ended.
+  fix: |
+    Bring the driver less with collect(), toPandas() and broadcast joins, or give it twice the memory:
+      {{set "spark.driver.memory" (twice (or (setting "spark.driver.memory") "2g"))}}
+    {{if not (setting "spark.driver.memory")}}Its present size is unknown; if it is this large already, double it.{{end}}
+  examples:
+    - text: >-
+        org.apache.spark.SparkException: Job aborted due to stage failure: Task 13 in stage 0.0 failed 4 times, most
+        recent failure: Lost task 13.3 in stage 0.0 (TID 26) (dn1 executor 2): TaskResultLost (result lost from block manager)
+      says: [--conf spark.driver.memory=4g, is unknown]
+    - text: >-
+        org.apache.spark.SparkException: Job aborted due to stage failure: Exception while getting task result:
+        java.lang.IllegalStateException: unread block data
+      settings: {spark.driver.memory: 512m}
+      says: [--conf spark.driver.memory=1024m]
+
 - id: spark-broadcast-timeout
   title: A broadcast was not ready in time
   spark: true
@@ -327,7 +352,9 @@
   spark: true
   match: '(?:NoSuchMethodError|NoClassDefFoundError|ClassNotFoundException): ''?(?:\S+ )?scala[./]'
   cause: A jar calls a part of Scala's library that Spark's own version does not have.
-  fix: Use jars whose suffix, such as _2.12, is the version that `spark-submit --version` prints.
+  fix: |
+    Use jars whose suffix, such as _2.12, is the version of Scala that this prints:
+      spark-submit --version
   examples:
     - text: 'java.lang.NoSuchMethodError: scala.Predef$.refArrayOps([Ljava/lang/Object;)Lscala/collection/mutable/ArrayOps;'
       client: spark
@@ -382,10 +409,11 @@
     - cancelled because SparkContext was shut down
     - Cannot call methods on a stopped SparkContext
     - Yarn application has already (?:ended|exited)
-  cause: The application was killed, its ApplicationMaster failed, or the program called stop() too early.
+  cause: The application or its driver was killed, its ApplicationMaster failed, or the program called stop() too early.
   fix: |
     YARN has the reason:
       yarn application -status {{app}}
+    If it says SUCCEEDED, look at what ran spark-submit, as a time limit there ends the driver in this way.
   examples:
     - text: 'org.apache.spark.SparkException: Job 3 cancelled because SparkContext was shut down'
       says: [yarn application -status]

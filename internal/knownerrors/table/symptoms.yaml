@@ -101,8 +101,10 @@
   match: GSS initiate failed
   cause: Kerberos authentication failed, most often for lack of a valid ticket.
   fix: |
-    Check the ticket, and renew it with kinit. -Dsun.security.krb5.debug=true in HADOOP_OPTS shows the exchange.
+    Check the ticket, and renew it with kinit:
       klist
+    To see the client's exchange with the KDC:
+      export HADOOP_OPTS="$HADOOP_OPTS -Dsun.security.krb5.debug=true"
   examples:
     - text: 'org.apache.thrift.transport.TTransportException: GSS initiate failed'
       says: [klist]

@@ -3,7 +3,17 @@
 from random import Random
 
 from ..catalog import Knobs, Labels, Run, scenario
+from ..jobs import Settings
 from ..scorecard import spark_jobs
+from ..spark import Application
+
+
+def _digests(rows: int, tasks: int) -> str:
+    return f"(SELECT id, sha2(string(id), 256) h FROM range(0, {rows}, 1, {tasks}))"
+
+
+def _run(statement: str, settings: Settings) -> Run:
+    return Application((statement,), files=(1,), settings=settings).run()
 
 
 @scenario("a join and a GROUP BY on even input", Labels(never="map-skew reduce-skew slow-host costly-records"))
@@ -69,3 +79,33 @@ def spark_python_udf(knobs: Knobs) -> Run:
 @scenario("one worker's executor runs an eighth of the time", Labels("slow-host", never="map-skew costly-records"))
 def spark_slow_host(knobs: Knobs) -> Run:
     return spark_jobs.slow_host(Random(knobs.seed))[0].run()
+
+
+@scenario("a sort in too few partitions to fit in the heap", Labels("excess-spill", never="slow-host"))
+def spark_spill(_: Knobs) -> Run:
+    sql = f"write SELECT id, h, repeat(h, 2) FROM {_digests(12_000_000, 6)} ORDER BY h"
+    return _run(sql, {"spark.sql.shuffle.partitions": 3})
+
+
+@scenario("a shuffle join of 16 million rows to 20,000", Labels("missed-mapjoin", never="slow-host"))
+def spark_no_broadcast(_: Knobs) -> Run:
+    sql = f"write SELECT a.h, b.h g FROM {_digests(16_000_000, 6)} a JOIN {_digests(20_000, 1)} b ON a.id % 20000 = b.id"
+    return _run(sql, {"spark.sql.autoBroadcastJoinThreshold": -1})
+
+
+@scenario("a broadcast that is larger than the executors' heap", Labels("out-of-memory", never="slow-host node-lost"))
+def spark_large_broadcast(_: Knobs) -> Run:
+    side = _digests(3_000_000, 3)
+    sql = f"write SELECT /*+ BROADCAST(b) */ a.id, b.id k FROM {side} a JOIN {side} b ON a.h = b.h"
+    return _run(sql, {"spark.driver.memory": "3g", "spark.task.maxFailures": 1})
+
+
+@scenario("a broadcast that is larger than the driver's heap", Labels("task-exception", never="slow-host"))
+def spark_small_driver(_: Knobs) -> Run:
+    sides = f"{_digests(1000, 3)} a JOIN {_digests(12_000_000, 24)} b"
+    return _run(f"write SELECT /*+ BROADCAST(b) */ a.id, b.id k FROM {sides} ON a.h = b.h", {})
+
+
+@scenario("a Python UDF holds more than the overhead", Labels("container-memory-limit", never="out-of-memory"))
+def spark_python_memory(_: Knobs) -> Run:
+    return _run("SELECT hold(1500 + int(id)) FROM range(0, 3, 1, 3)", {"spark.task.maxFailures": 2})

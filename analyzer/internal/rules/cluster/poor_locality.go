@@ -112,9 +112,10 @@ func (l locality) cause(slow []*taskstats.Task) *cause.Cause {
 
 	const usualReplicas, mostReplicas = 3, 10
 	replicas := min(max(len(taskstats.HostsOf(l.all))/4, usualReplicas), mostReplicas)
-	c.Fix = advice.Say("If %s has fewer than %d replicas and is read often, raise them with hdfs dfs -setrep %[2]d, "+
-		"at that cost in space. Otherwise run the balancer, or have the scheduler wait for a node-local container "+
-		"(node-locality-delay, or the Fair Scheduler's locality.threshold.node).", l.stage.Conf.InputName(), replicas)
+	c.Fix = advice.Say("If %s has fewer than %d replicas and is read often, raise them, at that cost in space:",
+		l.stage.Conf.InputName(), replicas).Paste(fmt.Sprintf("hdfs dfs -setrep %d FOLDER", replicas)).
+		Say("Otherwise run the balancer, or have the scheduler wait for a node-local container " +
+			"(node-locality-delay, or the Fair Scheduler's locality.threshold.node).")
 	return c
 }
 

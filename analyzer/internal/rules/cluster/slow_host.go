@@ -64,10 +64,8 @@ func timingsCause(p *rule.Pass, stragglers hosts.Stragglers) *cause.Cause {
 		})
 	}
 	confirmed, sure := blamedAs(cause.Confirmed), blamedAs(cause.Confirmed, cause.Likely)
-	possible := lists.Filter(
-		blamedAs(cause.Possible),
-		func(t *hosts.Straggler) bool { return !p.Hosts.Healthy(t.Task) },
-	)
+	possible := lists.Filter(blamedAs(cause.Possible),
+		func(t *hosts.Straggler) bool { return !p.Hosts.Healthy(t.Task) })
 	switch {
 	case len(sure) > len(confirmed):
 		return slowHostCause(p, sure, cause.Likely)

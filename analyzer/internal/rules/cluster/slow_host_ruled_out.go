@@ -49,10 +49,8 @@ func ruleOutHosts(p *rule.Pass) cause.Outcome {
 		return cause.RuledOut("%s waited, but the signs point away from its host, %s%s",
 			stragglers[0].Name(), stragglers[0].Host(), figures)
 	case mostWaited && !p.Hosts.Healthy(waiting[0]):
-		return cause.Suspects(
-			"samples of the hosts: most tasks were off the CPU for over half their time, as on busy " +
-				"hosts or when they wait for a service",
-		)
+		return cause.Suspects("samples of the hosts: most tasks were off the CPU for over half their time, as on " +
+			"busy hosts or when they wait for a service")
 	case len(slow) > 0:
 		return cause.RuledOut("%s%s", slowByTheirWork(p, slow), figures)
 	}

@@ -129,7 +129,7 @@ func saturationCause(p *rule.Pass, tasks []slowedTask) *cause.Cause {
 	c.Subject.Hosts = lists.Distinct(lists.Map(tasks, slowedTask.Host))
 	c.Subject.Resource = string(worst.Resource)
 	c.Summarize("Tasks on %s were slowed by %s", human.List(c.Subject.Hosts), worst.What)
-	c.Fix = advice.Say("%s", worst.Fix)
+	c.Fix = advice.Parse(worst.Fix)
 
 	switch {
 	case worst.straggler != nil:

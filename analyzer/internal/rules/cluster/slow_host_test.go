@@ -71,19 +71,14 @@ func TestABusyHostWhoseTasksKeptPaceIsNoFinding(t *testing.T) {
 }
 
 func TestTasksThatAreAllSlowNeedNoPeers(t *testing.T) {
-	ruletest.WantFindings(
-		t,
-		analyzer.Analyze(threeHosts(allSlow, ruletest.Sampled(ruletest.BusyCPU))),
-		"slow-host likely",
-	)
+	ruletest.WantFindings(t, analyzer.Analyze(threeHosts(allSlow, ruletest.Sampled(ruletest.BusyCPU))),
+		"slow-host likely")
 
 	own := job.Usage{Name: "java", Container: "container_1_0001_01_000002", Cores: 15}
 	ruletest.WantFindings(t, analyzer.Analyze(threeHosts(allSlow, ruletest.Sampled(ruletest.BusyCPU, own))))
 	// A busy CPU with no queue held nobody up.
-	ruletest.WantFindings(
-		t,
-		analyzer.Analyze(threeHosts(allSlow, ruletest.Sampled(ruletest.Metrics{job.CPUUser: 0.9, job.Load: 16}))),
-	)
+	ruletest.WantFindings(t,
+		analyzer.Analyze(threeHosts(allSlow, ruletest.Sampled(ruletest.Metrics{job.CPUUser: 0.9, job.Load: 16}))))
 
 	waiting := threeHosts(map[int]float64{0: 9, 1: 9, 2: 9}, ruletest.Sampled(nil))
 	waiting.Hosts["host0"], waiting.Hosts["host2"] = ruletest.Sampled(nil), ruletest.Sampled(nil)
@@ -131,10 +126,8 @@ func TestSamplesWithAGapNeitherConfirmNorRuleOut(t *testing.T) {
 	for _, changes := range []ruletest.Metrics{nil, ruletest.BusyCPU} {
 		host := ruletest.Sampled(changes)
 		for i := range host.Series {
-			host.Series[i].Points = slices.DeleteFunc(
-				host.Series[i].Points,
-				func(p job.Point) bool { return p.FromMS > ruletest.SubmitMS+30_000 },
-			)
+			host.Series[i].Points = slices.DeleteFunc(host.Series[i].Points,
+				func(p job.Point) bool { return p.FromMS > ruletest.SubmitMS+30_000 })
 		}
 		d := analyzer.Analyze(threeHosts(oneSlow, host))
 		ruletest.WantFindings(t, d, "slow-host confirmed")

@@ -85,10 +85,8 @@ func splitFor(t *taskstats.Task) float64 {
 	st := t.Stage
 	ordinary := st.Where(func(other *taskstats.Task) bool { return !other.Heavy() })
 	even := math.Ceil(t.Bytes / float64(st.Pieces(t.Load)))
-	return stats.Larger(
-		even,
-		min(math.Ceil(stats.Quantile(ordinary, 0.95, taskstats.Bytes)/splitSlack), math.Ceil(t.Bytes/2)),
-	)
+	return stats.Larger(even,
+		min(math.Ceil(stats.Quantile(ordinary, 0.95, taskstats.Bytes)/splitSlack), math.Ceil(t.Bytes/2)))
 }
 
 func piecesAt(t *taskstats.Task, splitBytes float64) int {

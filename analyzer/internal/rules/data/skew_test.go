@@ -10,10 +10,8 @@ import (
 
 func TestUnevenTransfersGetTheirToolsFix(t *testing.T) {
 	uneven := func(mapper string) *job.Job {
-		return ruletest.RunBy(
-			mapper,
-			ruletest.Cluster{Hosts: 4}.Run(ruletest.Tasks(4, map[int]ruletest.Task{2: {Input: 10}})),
-		)
+		return ruletest.RunBy(mapper,
+			ruletest.Cluster{Hosts: 4}.Run(ruletest.Tasks(4, map[int]ruletest.Task{2: {Input: 10}})))
 	}
 	oneFile := uneven(ruletest.CopyMapper)
 	for a := range oneFile.Attempts {

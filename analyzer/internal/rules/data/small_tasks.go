@@ -114,10 +114,8 @@ func largerSplits(st *taskstats.Stage, tasks int, splitBytes int64) advice.Fix {
 	case conf.GroupsSplits:
 		changes := []engine.Assignment{conf.Assign(engine.MinSplitBytes, splitBytes)}
 		if conf.Size(engine.MaxSplitBytes) < 2*splitBytes || !conf.Known() {
-			changes = append(
-				changes,
-				conf.Assign(engine.MaxSplitBytes, max(2*splitBytes, conf.Size(engine.MaxSplitBytes))),
-			)
+			changes = append(changes,
+				conf.Assign(engine.MaxSplitBytes, max(2*splitBytes, conf.Size(engine.MaxSplitBytes))))
 		}
 		return advice.Say("Let each %s read %s:", st.Noun, human.Bytes(splitBytes)).Set(changes...)
 	case conf.Hive:

@@ -118,8 +118,8 @@ func fewerFilesEach(st *taskstats.Stage, tasks int, splitBytes int64) advice.Fix
 
 	// Spark counts each file as larger by the cost of opening it, and never makes fewer tasks than it has cores.
 	var changes []engine.Assignment
-	if conf.Size(engine.MaxSplitBytes) < max(splitBytes, int64(conf.BlockBytes())) {
-		changes = append(changes, conf.Assign(engine.MaxSplitBytes, int64(conf.BlockBytes())))
+	if wanted := max(splitBytes, int64(conf.BlockBytes())); conf.Size(engine.MaxSplitBytes) < wanted {
+		changes = append(changes, conf.Assign(engine.MaxSplitBytes, wanted))
 	}
 	if slices.ContainsFunc(st.Plan, func(n job.PlanNode) bool { return n.Files >= int64(len(st.Ran)) }) {
 		changes = append(changes, conf.Assign(engine.FileOpenBytes, min(conf.Size(engine.FileOpenBytes)/8, 512<<10)))
@@ -187,27 +187,21 @@ func checkPartitions(p *rule.Pass, st *taskstats.Stage) cause.Outcome {
 
 func explainFewPartitions(c *cause.Cause, st *taskstats.Stage, tasks int) {
 	conf := st.Conf
+	isSingle := func(n job.PlanNode) bool { return strings.Contains(n.Detail, "SinglePartition") }
 	switch {
 	case st.PlanMentions("Coalesce "):
 		c.Confidence, c.Subject.Operator = cause.Confirmed, "Coalesce"
 		c.Note("coalesce() adds no shuffle, so everything before it in the stage ran in those few tasks too.")
-		c.Fix = advice.Say(
-			"Use repartition(%d) in its place, which does that work before the rows are gathered.",
-			st.Planned,
-		)
+		c.Fix = advice.Say("Use repartition(%d) in its place, which does that work before the rows are gathered.",
+			st.Planned)
 	case st.PlanMentions("JDBCRelation") && st.ReadsFiles():
 		c.Fix = advice.Say("If the database can take %d connections, read it with the options partitionColumn, "+
 			"lowerBound, upperBound and numPartitions=%[1]d.", tasks)
-	case slices.ContainsFunc(st.Exchanges(), func(n job.PlanNode) bool {
-		return strings.Contains(n.Detail,
-			"SinglePartition")
-	}):
+	case slices.ContainsFunc(st.Exchanges(), isSingle):
 		c.Confidence, c.Subject.Operator = cause.Confirmed, "Exchange SinglePartition"
 		c.Note("The plan sends every row to one partition.")
-		c.Fix = advice.Say(
-			"No setting helps. Give the window a PARTITION BY, lower the LIMIT, or move repartition(1) " +
-				"after the costly steps.",
-		)
+		c.Fix = advice.Say("No setting helps. Give the window a PARTITION BY, lower the LIMIT, or move " +
+			"repartition(1) after the costly steps.")
 	case len(st.Plan) == 0, st.PlanMentions("REPARTITION_BY_NUM"), st.PlanMentions("RoundRobinPartitioning"):
 		c.Fix = advice.Say("Ask for %d or more partitions in the code before %s.", tasks, st.CallSite)
 	case st.PlanMentions(" coalesced") && conf.Size(engine.Parallelism) >= int64(tasks):

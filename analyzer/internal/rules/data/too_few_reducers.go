@@ -109,10 +109,8 @@ func checkTooFewReducers(p *rule.Pass, st *taskstats.Stage) cause.Outcome {
 			"one order or a table's buckets.")
 	if c.Confidence == cause.Possible && workMS > p.LengthMS/2 && count <= fewReducers && !forcesOne(p, st) {
 		c.Confidence = cause.Likely
-		c.Fix = c.Fix.Say(
-			"It does not help if one key has most of the rows, or if this step of a query is an ORDER BY, " +
-				"a LIMIT or a total with no GROUP BY.",
-		)
+		c.Fix = c.Fix.Say("It does not help if one key has most of the rows, or if this step of a query is an ORDER " +
+			"BY, a LIMIT or a total with no GROUP BY.")
 	}
 	return cause.Found(c)
 }

@@ -45,15 +45,15 @@ func describeSigkill(p *rule.Pass, c *cause.Cause, f failures.Failure) {
 	c.Note("No timeout, preemption or other kill by Hadoop explains it. The kernel does this, without a message, " +
 		"when a container passes its cgroup's limit or the node runs out of memory.")
 	c.Fix = largerContainer(m).
-		Say("The kernel's log on %s (dmesg -T) confirms it. If that says \"Out of memory\" with no cgroup, the node "+
-			"itself ran out, and the administrator should lower %s.",
-			cmp.Or(f.Attempt.Host, "the task's node"), engine.CommonKey(engine.NodeMB))
+		Say("The kernel's log on %s confirms it:", cmp.Or(f.Attempt.Host, "the task's node")).Paste("dmesg -T").
+		Say("If that says \"Out of memory\" with no cgroup, the node itself ran out, and the administrator should "+
+			"lower %s.", engine.CommonKey(engine.NodeMB))
 }
 
 // largerContainer is for a kill that does not say how much was used.
 func largerContainer(m engine.Memory) advice.Fix {
 	if m.HasOverhead() {
-		return largerOverhead(m)
+		return largerOverhead(m, 0)
 	}
 	if !m.Known() {
 		return advice.Say("Enlarge the container, and keep -Xmx below 80%% of it. Its present size is unknown; if " +
@@ -87,6 +87,8 @@ func explainOverrun(c *cause.Cause, o failures.Overrun, m engine.Memory) {
 		if o.Virtual {
 			c.Fix = advice.Say("Ask the administrator to turn off %s.", engine.CommonKey(engine.VirtualMemoryCheck)).
 				Then(c.Fix)
+		} else if m.HasOverhead() {
+			c.Fix = largerOverhead(m, o.UsedMB)
 		}
 		return
 	}

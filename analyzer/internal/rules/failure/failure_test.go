@@ -85,12 +85,8 @@ func TestFailuresAreToldApart(t *testing.T) {
 }
 
 func TestTheLastFailureRanksFirst(t *testing.T) {
-	ruletest.WantFindings(
-		t,
-		analyzer.Analyze(ruletest.FailedWith("Error: Java heap space", ruletest.WrappedTrace)),
-		"task-exception confirmed",
-		"out-of-memory confirmed",
-	)
+	ruletest.WantFindings(t, analyzer.Analyze(ruletest.FailedWith("Error: Java heap space", ruletest.WrappedTrace)),
+		"task-exception confirmed", "out-of-memory confirmed")
 }
 
 func TestFailedAttemptsOfAJobThatSucceeded(t *testing.T) {

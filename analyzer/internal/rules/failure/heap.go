@@ -153,16 +153,9 @@ func joinTableUse(p *rule.Pass, f failures.Failure) heapUse {
 	if bytes := broadcastBytes(f.Stage); bytes > 0 {
 		use.what = "a table that was broadcast for a map join"
 		names := lists.Map(f.Stage.Broadcasts, func(st *taskstats.Stage) string { return st.Name })
-		use.why += fmt.Sprintf(
-			" %s broadcast %s%s.",
-			human.List(names),
-			human.Bytes(bytes),
-			human.Optional(
-				cmp.Or(float64(f.Stage.Memory().HeapMB<<20), math.NaN()),
-				", and the heap has %s",
-				human.Bytes,
-			),
-		)
+		heapBytes := cmp.Or(float64(f.Stage.Memory().HeapMB<<20), math.NaN())
+		use.why += fmt.Sprintf(" %s broadcast %s%s.", human.List(names), human.Bytes(bytes),
+			human.Optional(heapBytes, ", and the heap has %s", human.Bytes))
 		if limit := p.Conf.Size(engine.HiveBroadcastBytes); limit > 0 {
 			use.why += fmt.Sprintf(" Hive does so for what it estimates at up to %s (%s).",
 				human.Bytes(limit), p.Conf.Key(engine.HiveBroadcastBytes))

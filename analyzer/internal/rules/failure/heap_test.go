@@ -55,11 +55,8 @@ func TestWhatFilledTheHeap(t *testing.T) {
 			Parts:   []string{"-Xmx3276m"},
 		},
 		"MultipleOutputs": {
-			Job: failed(
-				nil,
-				"org.apache.hadoop.mapreduce.lib.output.MultipleOutputs.getRecordWriter(MultipleOutputs.java:4)",
-				user,
-			),
+			Job: failed(nil,
+				"org.apache.hadoop.mapreduce.lib.output.MultipleOutputs.getRecordWriter(MultipleOutputs.java:4)", user),
 			Finding: finding,
 			Parts:   []string{"many output files", "close each file"},
 		},

@@ -7,6 +7,7 @@ import (
 
 	"diag/analyzer/internal/advice"
 	"diag/analyzer/internal/cause"
+	"diag/analyzer/internal/engine"
 	"diag/analyzer/internal/failures"
 	"diag/analyzer/internal/rule"
 	"diag/internal/knownerrors"
@@ -41,11 +42,18 @@ func checkJobFailure(p *rule.Pass, others []*cause.Cause) cause.Outcome {
 		outcome.Add(ifKnown(explainMessage(p, "", "The job", j.Diagnostics, console.Error)))
 	case j.State == job.Succeeded && console.Error != "":
 		outcome.Add(ifKnown(explainMessage(p, knownerrors.RoleClient, "The client", console.Error)))
+	case j.State == job.Succeeded && ranNoJobInClientMode(p):
+		outcome = cause.Suspects("the console of spark-submit: no job ran, and in client mode YARN says SUCCEEDED " +
+			"also of a program that threw an exception")
 	case j.State != job.Succeeded:
 		outcome = cause.Needs("the job's end")
 		outcome.Add(unfinishedText(p))
 	}
 	return outcome
+}
+
+func ranNoJobInClientMode(p *rule.Pass) bool {
+	return p.Job.Driver != nil && len(p.Siblings) == 0 && p.Conf.Text(engine.DeployMode) != "cluster"
 }
 
 // ifKnown is for where most messages are no failure: a user's kill, or something that a client printed on its way.
@@ -71,10 +79,8 @@ func failedJob(p *rule.Pass) *cause.Cause {
 	if task := failures.FatalTask(p.Stats); task != nil {
 		c.Subject.Tasks = []string{task.ID}
 	}
-	c.Note(
-		"Hadoop says: %s",
-		cmp.Or(failures.QuoteMessage(j.Diagnostics), failures.QuoteMessage(clientError), "nothing"),
-	)
+	c.Note("%s says: %s", p.Conf.Speaker(),
+		cmp.Or(failures.QuoteMessage(j.Diagnostics), failures.QuoteMessage(clientError), "nothing"))
 	c.Fix = advice.Say("Give diag the job's logs:").Paste(advice.LogCommand(j, job.Place{}) + " | diag job -")
 	return c
 }

@@ -22,8 +22,7 @@ var OutOfMemory = rule.Rule{
 		"also the local task that builds a map join's hash table.",
 	Method: "The attempt's message gives the kind of memory. For a heap, its stack trace tells the sort buffer, the " +
 		"shuffle buffer, a hash table or a broadcast, and many open writers from the job's own code. This is the " +
-		"JVM's own limit, " +
-		"not the container's.",
+		"JVM's own limit, not the container's.",
 	Remedy: "Shrink what filled the heap, each by its own setting, or raise the limit that was hit, with a container " +
 		"to match.",
 
@@ -67,8 +66,8 @@ func describeOutOfMemory(p *rule.Pass, c *cause.Cause, f failures.Failure) {
 			root.Frame, root.UserCode = use.frame, false
 		}
 	case len(root.Frames) == 0 && !p.Job.Uber:
-		c.Note("No stack trace was read, so what filled the memory is unknown. Its log has one: `%s`",
-			advice.LogCommand(p.Job, f.Attempt.Place))
+		c.Note("No stack trace was read, so what filled the memory is unknown.")
+		c.Fix = c.Fix.Say("The attempt's log has the trace:").Paste(advice.LogCommand(p.Job, f.Attempt.Place))
 	}
 
 	if p.Job.Uber {

@@ -10,6 +10,7 @@ import (
 	"diag/analyzer/internal/lists"
 	"diag/analyzer/internal/rule"
 	"diag/analyzer/internal/stats"
+	"diag/analyzer/internal/taskstats"
 	"diag/internal/human"
 )
 
@@ -17,8 +18,7 @@ func describeExecutorOutOfMemory(p *rule.Pass, c *cause.Cause, f failures.Failur
 	c.Summarize("An executor's heap was too small for a %s", f.Stage.Noun)
 	if f.Trace.Inferred {
 		c.Confidence = cause.Likely
-		c.Note("Its exit status is the one that a full heap leaves. Its stdout would confirm that: `%s`",
-			advice.LogCommand(p.Job, f.Attempt.Place))
+		c.Note("Its exit status is the one that a full heap leaves.")
 	} else {
 		c.Note("The error: %s", f.Trace)
 	}
@@ -27,14 +27,47 @@ func describeExecutorOutOfMemory(p *rule.Pass, c *cause.Cause, f failures.Failur
 	}
 	f.Trace.NoteFrame(c)
 
-	if len(c.Subject.Tasks) == 1 && len(f.Stage.Peers) > 0 && f.Stage.ReadsShuffle() {
+	m := f.Stage.Memory()
+	switch bytes := broadcastBefore(p, f.Stage); {
+	// A broadcast is held packed and unpacked. If some tasks got through, it did fit.
+	case m.HeapMB > 0 && 3*bytes >= m.HeapMB<<20 && len(f.Stage.Peers) == 0:
+		c.Summarize("An executor's heap was too small for a broadcast of %s", human.Bytes(bytes))
+		c.Note("Every executor holds all of a broadcast, and its heap has %s.", human.Bytes(m.HeapMB<<20))
+		c.Fix = advice.Say("Remove any broadcast hint, and join by a shuffle:").
+			Set(p.Conf.Assign(engine.BroadcastBytes, -1)).Say("Or keep the broadcast, and make room for it:").
+			Set(m.SetHeap(stats.RoundUp(float64(m.HeapMB+3*bytes>>20), engine.ContainerStepMB)))
+	case len(c.Subject.Tasks) == 1 && len(f.Stage.Peers) > 0 && f.Stage.ReadsShuffle():
 		c.Note("The stage's other tasks did not fail, so this one may have a hot key.")
+		fallthrough
+	default:
+		c.Fix = largerExecutor(p, f)
 	}
-	c.Fix = fullHeapFix(f.Stage.Memory(), f.Trace)
+	if f.Trace.Inferred {
+		c.Fix = c.Fix.Say("The executor's stdout would confirm the cause:").
+			Paste(advice.LogCommand(p.Job, f.Attempt.Place))
+	}
+}
+
+// broadcastBefore is the size of what was broadcast for a stage's query before the stage began. Its own plan would
+// say more, but a stage none of whose tasks ended has none.
+func broadcastBefore(p *rule.Pass, st *taskstats.Stage) (bytes int64) {
+	for _, other := range p.Stages {
+		for _, n := range other.Plan {
+			if n.Name == "BroadcastExchange" && !n.Input && other.SubmitMS < st.SubmitMS {
+				bytes += n.Bytes
+			}
+		}
+	}
+	return bytes
+}
+
+func largerExecutor(p *rule.Pass, f failures.Failure) advice.Fix {
+	fix := fullHeapFix(f.Stage.Memory(), f.Trace)
 	if slots := p.ExecutorSlots(); slots > 1 {
-		c.Fix = c.Fix.Say("Or let fewer than %d tasks share it:", slots).
+		fix = fix.Say("Or let fewer than %d tasks share it:", slots).
 			Set(p.Conf.Assign(engine.ExecutorCores, p.Conf.Size(engine.TaskCores)*int64(slots/2)))
 	}
+	return fix
 }
 
 func largerDriver(p *rule.Pass) advice.Fix {
@@ -43,18 +76,17 @@ func largerDriver(p *rule.Pass) advice.Fix {
 		Then(advice.LargerHeap(p.Conf.Memory(engine.ApplicationMaster)))
 }
 
-// largerOverhead is for a container that passed its limit, which the heap alone cannot do.
-func largerOverhead(m engine.Memory) advice.Fix {
+// largerOverhead is for a container that passed its limit, which the heap alone cannot do. What it used may be 0.
+func largerOverhead(m engine.Memory, usedMB float64) advice.Fix {
 	const guessedMB = 2048
-	fix := advice.Say(
-		"Raise the overhead, which holds Python's workers, network buffers and native code. A larger heap " +
-			"would not help:",
-	)
+	fix := advice.Say("Raise the overhead, which holds Python's workers, network buffers and native code. A larger " +
+		"heap would not help:")
 	if m.HeapMB == 0 {
 		return fix.Set(m.SetOverhead(guessedMB)).
 			Say("Its present size is unknown; if it is this large already, double it.")
 	}
-	return fix.Set(m.SetOverhead(stats.RoundUp(max(2*float64(m.ContainerMB-m.HeapMB), float64(m.HeapMB)/4), 256)))
+	heapMB, overheadMB := float64(m.HeapMB), float64(m.ContainerMB-m.HeapMB)
+	return fix.Set(m.SetOverhead(stats.RoundUp(max(2*overheadMB, heapMB/4, headroom*usedMB-heapMB), 256)))
 }
 
 // noteLostExecutors says that the failures which the user saw were only what followed.

@@ -63,7 +63,7 @@ func describeException(p *rule.Pass, c *cause.Cause, f failures.Failure) {
 			c.Confidence = cause.Likely
 		}
 		c.Summarize("A %s failed without naming an exception", f.Stage.Noun)
-		c.Note("Hadoop says: %s", cmp.Or(failures.QuoteMessage(message), "nothing"))
+		c.Note("%s says: %s", p.Conf.Speaker(), cmp.Or(failures.QuoteMessage(message), "nothing"))
 		noteLastWords(c, message, f.Log)
 		c.Fix = advice.Say("Read the attempt's logs:").Paste(advice.LogCommand(p.Job, f.Attempt.Place))
 	}

@@ -111,10 +111,8 @@ func TestOneReducerCountsOnlyWhenItsRowsMakeItLong(t *testing.T) {
             compressed: false
 `
 	for rows, want := range map[int64][]string{1e3: nil, 1e7: {"global-order-by likely"}} {
-		j := ruletest.WithReducers(
-			ruletest.Cluster{Hosts: 3, NoLogs: true}.Run(ruletest.Tasks(3, nil)),
-			[2]int64{rows, rows},
-		)
+		j := ruletest.WithReducers(ruletest.Cluster{Hosts: 3, NoLogs: true}.Run(ruletest.Tasks(3, nil)),
+			[2]int64{rows, rows})
 		j.Query = &job.Query{Stage: "Stage-4", SQL: "SELECT id FROM t ORDER BY id", Plan: plan}
 		ruletest.WantFindings(t, analyzer.Analyze(j), want...)
 	}
@@ -123,12 +121,8 @@ func TestOneReducerCountsOnlyWhenItsRowsMakeItLong(t *testing.T) {
 func TestAMissedMapJoinCostsItsShuffle(t *testing.T) {
 	even := [2]int64{1e4, 1e4}
 	for shuffleMS, want := range map[int64][]string{0: nil, 60_000: {"missed-mapjoin likely"}} {
-		j := ruletest.WithReducers(
-			ruletest.Cluster{Hosts: 3, NoLogs: true}.Run(ruletest.Tasks(3, nil)),
-			even,
-			even,
-			even,
-		)
+		j := ruletest.WithReducers(ruletest.Cluster{Hosts: 3, NoLogs: true}.Run(ruletest.Tasks(3, nil)), even, even,
+			even)
 		for _, reducer := range j.Stages[1].Tasks {
 			reducer.Attempts[0].FetchedMS += shuffleMS
 			reducer.Attempts[0].FinishMS += shuffleMS
@@ -152,12 +146,8 @@ func TestAHotKeyIsNamed(t *testing.T) {
 	for logged, want := range map[string]string{
 		"[null]": "The join key NULL", "[guest]": "The join key [guest]", "": "Reducer 2 got 98%",
 	} {
-		j := ruletest.WithReducers(
-			ruletest.HiveRun{}.Job(),
-			[2]int64{1e5, 1000},
-			[2]int64{1e5, 1000},
-			[2]int64{1e7, 1000},
-		)
+		j := ruletest.WithReducers(ruletest.HiveRun{}.Job(), [2]int64{1e5, 1000}, [2]int64{1e5, 1000},
+			[2]int64{1e7, 1000})
 		hot := &j.Stages[1].Tasks[2].Attempts[0]
 		hot.Container = "hot"
 		j.Logs["hot"] = job.Log{

@@ -17,12 +17,10 @@ import (
 // for that loss.
 func FetchFailedInSpark(p *rule.Pass) cause.Outcome {
 	own := p.Failures.Of(failures.FetchFailed)
-	if len(own) == 0 &&
-		slices.ContainsFunc(p.Failures, func(f failures.Failure) bool { return f.LostExecutor != nil }) {
-		return cause.RuledOut("the fetches that failed followed the loss of an executor")
-	} else if len(
-		own,
-	) == 0 {
+	if len(own) == 0 {
+		if slices.ContainsFunc(p.Failures, func(f failures.Failure) bool { return f.LostExecutor != nil }) {
+			return cause.RuledOut("the fetches that failed followed the loss of an executor")
+		}
 		return cause.RuledOut("no attempt reported a failed fetch")
 	}
 
@@ -51,7 +49,7 @@ func FetchFailedInSpark(p *rule.Pass) cause.Outcome {
 		p.Hosts.NoteYARN(c, servers...)
 	}
 	c.Fix = advice.Say("Look at the executor that served it, or at its NodeManager's shuffle service: it had ended, " +
-		"was collecting garbage, or had lost its files. Its log says which:").Paste(advice.LogCommand(p.Job,
-		job.Place{}))
+		"was collecting garbage, or had lost its files. Its log says which:").
+		Paste(advice.LogCommand(p.Job, job.Place{}))
 	return cause.Found(c)
 }

@@ -11,9 +11,7 @@ import (
 func TestKilledAttemptsAreRetries(t *testing.T) {
 	j := ruletest.Cluster{
 		Hosts: 3,
-	}.Run(
-		ruletest.Tasks(3, map[int]ruletest.Task{1: {Failures: []string{"Kill task received from etl"}}}),
-	)
+	}.Run(ruletest.Tasks(3, map[int]ruletest.Task{1: {Failures: []string{"Kill task received from etl"}}}))
 	j.Stages[0].Tasks[1].Attempts[0].State = job.Killed
 	d := analyzer.Analyze(j)
 	ruletest.WantFindings(t, d, "task-retries confirmed")

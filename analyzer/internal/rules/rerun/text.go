@@ -34,7 +34,7 @@ func inText(
 		if root := alike[0].Trace; root.Class != "" {
 			c.Note("Root exception: %s", root)
 		} else {
-			c.Note("Hadoop says: %s", human.Quote(alike[0].Attempt.Diagnostics))
+			c.Note("%s says: %s", p.Conf.Speaker(), human.Quote(alike[0].Attempt.Diagnostics))
 		}
 		describe(p, c, alike)
 		return cause.Found(c)

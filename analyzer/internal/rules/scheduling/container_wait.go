@@ -21,8 +21,7 @@ var ContainerWait = rule.Rule{
 		"reducers held, and very many waves of a few tasks.",
 	Method: "While the job is stuck, its request is set against the nodes and each limit of its queue. Afterwards " +
 		"the gaps before tasks' first attempts show, and the ApplicationMaster's log confirms the first. The give " +
-		"and " +
-		"take of an elastic queue is not counted.",
+		"and take of an elastic queue is not counted.",
 	Remedy: "Lift the limit that is named, ask for a container that fits, or start reducers after the maps.",
 
 	Check:     checkContainerWait,

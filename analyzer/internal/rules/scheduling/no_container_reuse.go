@@ -34,10 +34,8 @@ func checkContainerReuse(p *rule.Pass) cause.Outcome {
 	tasks := p.Where(func(t *taskstats.Task) bool {
 		return t.Succeeded() && len(t.Attempts) == 1 && t.Attempt.Container != ""
 	})
-	slices.SortStableFunc(
-		tasks,
-		func(a, b *taskstats.Task) int { return cmp.Compare(a.Attempt.StartMS, b.Attempt.StartMS) },
-	)
+	slices.SortStableFunc(tasks,
+		func(a, b *taskstats.Task) int { return cmp.Compare(a.Attempt.StartMS, b.Attempt.StartMS) })
 	slots := p.MostAtOnce()
 	later := tasks[min(slots, len(tasks)):]
 	anew := lists.Filter(later, (*taskstats.Task).Cold)

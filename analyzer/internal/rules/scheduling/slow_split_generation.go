@@ -18,8 +18,7 @@ var SlowSplitGeneration = rule.Rule{
 	Title:   "Listing the input held the tasks up",
 	Detects: "A Tez vertex for which the ApplicationMaster took ten seconds or more to list the files and make splits.",
 	Method: "The vertex's own events time it. With dynamic partition pruning a vertex first waits for another, so " +
-		"the " +
-		"time until any other vertex ended is taken off.",
+		"the time until any other vertex ended is taken off.",
 	Remedy: "Read fewer partitions, compact the files, or list them with more threads.",
 
 	NeedsTasks: true,

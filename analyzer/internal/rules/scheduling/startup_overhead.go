@@ -45,11 +45,8 @@ func checkStartupOverhead(chain []*rule.Pass) cause.Outcome {
 	first, last := chain[0], chain[len(chain)-1]
 	lengthMS, repeatedMS := float64(last.Job.FinishMS-first.Job.SubmitMS), stats.Sum(chain[1:], startupMS)
 	if repeatedMS < lengthMS/3 {
-		return cause.RuledOut(
-			"starting the later jobs took %s of %s",
-			human.Duration(repeatedMS),
-			human.Duration(lengthMS),
-		)
+		return cause.RuledOut("starting the later jobs took %s of %s", human.Duration(repeatedMS),
+			human.Duration(lengthMS))
 	}
 
 	c := cause.New(cause.Confirmed)

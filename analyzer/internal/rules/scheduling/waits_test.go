@@ -52,10 +52,8 @@ func shrunk() *job.Job {
 	j := ruletest.Cluster{Hosts: 1, NoLogs: true}.Run(ruletest.Tasks(7, nil))
 	maps := &j.Stages[0]
 	for _, id := range []string{"task_1_0001_m_000007", "task_1_0001_m_000008"} {
-		maps.Tasks = append(
-			maps.Tasks,
-			job.Task{ID: id, State: job.Succeeded, Attempts: slices.Clone(maps.Tasks[0].Attempts)},
-		)
+		maps.Tasks = append(maps.Tasks,
+			job.Task{ID: id, State: job.Succeeded, Attempts: slices.Clone(maps.Tasks[0].Attempts)})
 	}
 	return j
 }
@@ -75,10 +73,8 @@ func TestFewerContainersThanAtBest(t *testing.T) {
 			FetchedMS: j.FinishMS,
 			FinishMS:  j.FinishMS + 10,
 		}
-		j.Stages[1].Tasks = append(
-			j.Stages[1].Tasks,
-			job.Task{ID: id, State: job.Succeeded, Attempts: []job.Attempt{early}},
-		)
+		j.Stages[1].Tasks = append(j.Stages[1].Tasks,
+			job.Task{ID: id, State: job.Succeeded, Attempts: []job.Attempt{early}})
 	}
 	ruletest.WantText(t, analyzer.Analyze(j).Findings[0], "slowstart.completedmaps=1.0")
 }

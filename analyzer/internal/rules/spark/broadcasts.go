@@ -63,11 +63,8 @@ func checkMissedBroadcast(p *rule.Pass, st *taskstats.Stage) cause.Outcome {
 	claimShare(c, writers, plain+float64(large.MS))
 	claimShare(c, st, plain+stats.Sum(st.Nodes(sortStep), func(n job.PlanNode) float64 { return float64(n.MS) }))
 
-	c.Summarize(
-		"A join shuffled and sorted %s to meet a side of only %s",
-		human.Bytes(large.Bytes),
-		human.Bytes(small.Bytes),
-	)
+	c.Summarize("A join shuffled and sorted %s to meet a side of only %s", human.Bytes(large.Bytes),
+		human.Bytes(small.Bytes))
 	c.Note("The plan has %s.", describe(joins[0]))
 	c.Note("Spark timed the sort and the shuffle's writes. The rest of the shuffle's cost is estimated from its size.")
 	c.Fix = advice.Say("Put a broadcast hint on the side with %s.", human.Plural(small.Rows, "row"))
@@ -122,10 +119,8 @@ func checkLargeBroadcast(p *rule.Pass) cause.Outcome {
 			c.Summarize("The driver took %s to build a broadcast of %s", human.Duration(n.MS), human.Bytes(n.Bytes))
 			c.Note("It has %s, and %s read %s.", human.Plural(n.Rows, "row"), st.Name,
 				human.Plural(stats.Sum(st.Ran, taskstats.Rows), "row"))
-			c.Fix = advice.Say(
-				"Remove the join's broadcast hint, or give it a MERGE hint so that it shuffles. To keep " +
-					"the broadcast, select fewer rows and columns of that side.",
-			)
+			c.Fix = advice.Say("Remove the join's broadcast hint, or give it a MERGE hint so that it shuffles. To " +
+				"keep the broadcast, select fewer rows and columns of that side.")
 			outcome.Add(c)
 		}
 	}

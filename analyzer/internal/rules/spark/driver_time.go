@@ -22,8 +22,7 @@ var DriverTime = rule.Rule{
 		"its time.",
 	Method: "The pauses are added up by the action that they precede or belong to. A stream, a shell or a server, " +
 		"which waits for its work, is not judged. The commit of a write and the building of a broadcast have rules " +
-		"of " +
-		"their own.",
+		"of their own.",
 	Remedy: "Move that work into the executors, or give the driver fewer files to list and smaller plans.",
 
 	OfApplication: true,
@@ -80,9 +79,8 @@ func where(pause job.Pause) string {
 }
 
 var driverFixes = map[job.PauseKind]string{
-	job.PauseBefore: "Look at the driver's code before that line. Turn a loop over collected rows, or work in pandas," +
-		" " +
-		"into DataFrame operations. Do any waiting before the SparkSession is made, or after it is stopped.",
+	job.PauseBefore: "Look at the driver's code before that line. Turn a loop over collected rows, or work in " +
+		"pandas, into DataFrame operations. Do any waiting before the SparkSession is made, or after it is stopped.",
 	job.PausePlanning: "Give the driver less to plan: filter on the partition columns, merge small files, and build " +
 		"columns with one select and not withColumn in a loop.",
 	job.PauseWithin: "Give the driver less to plan between stages: cut a long chain of transformations with " +

@@ -88,19 +88,12 @@ func checkCrossJoin(_ *rule.Pass, st *taskstats.Stage) cause.Outcome {
 	c.Subject.Operator = joins[0].Name
 	c.Summary = "A join without a key compared every row with every other"
 	c.Note("The plan has %s.", describe(joins[0]))
-	c.Note(
-		"%s read %s in %s%s.",
-		human.Plural(len(tasks), st.Noun),
-		human.Plural(stats.Sum(tasks, taskstats.Rows), "row"),
-		human.Duration(stats.Sum(tasks, taskstats.MS)),
-		human.Optional(cmp.Or(float64(joins[0].Rows), math.NaN()),
-			", and the join passed on %s", human.Count),
-	)
-	c.Fix = advice.Say(
-		"Add an equality between the two sides to the join's condition. Write an OR of equalities as a " +
-			"UNION ALL of joins, each without the pairs of those before it. Write a range as a join on a bucket of " +
-			"the value, with the range as a filter. NOT IN can be NOT EXISTS if neither side has a NULL.",
-	)
+	c.Note("%s read %s in %s%s.", human.Plural(len(tasks), st.Noun),
+		human.Plural(stats.Sum(tasks, taskstats.Rows), "row"), human.Duration(stats.Sum(tasks, taskstats.MS)),
+		human.Optional(cmp.Or(float64(joins[0].Rows), math.NaN()), ", and the join passed on %s", human.Count))
+	c.Fix = advice.Say("Add an equality between the two sides to the join's condition. Write an OR of equalities as " +
+		"a UNION ALL of joins, each without the pairs of those before it. Write a range as a join on a bucket of the " +
+		"value, with the range as a filter. NOT IN can be NOT EXISTS if neither side has a NULL.")
 	return cause.Found(c)
 }
 

@@ -19,11 +19,9 @@ var Recomputation = rule.Rule{
 	Kind:  cause.Slowness,
 	Title: "The same data was computed again",
 	Detects: "A Spark stage that was slow for its rows, and that scanned the same folder and applied the same " +
-		"function " +
-		"to as many rows as a stage of an earlier action.",
+		"function to as many rows as a stage of an earlier action.",
 	Method: "The plans' operators are compared without their column numbers. A plain scan is as quick as a cache, " +
-		"and " +
-		"is no finding. The saving is what the later stages took beyond a plain pace.",
+		"and is no finding. The saving is what the later stages took beyond a plain pace.",
 	Remedy: "Call persist() on the DataFrame before its first action, or get all results from one action.",
 
 	Check: checkRecomputation,
@@ -96,10 +94,8 @@ func repeatedStep(plan, earlier []job.PlanNode) (scan job.PlanNode, step string)
 
 	known := callsIn(earlier)
 	for _, n := range slices.Backward(plan) {
-		if slices.ContainsFunc(
-			callsIn([]job.PlanNode{n}),
-			func(text string) bool { return slices.Contains(known, text) },
-		) {
+		if slices.ContainsFunc(callsIn([]job.PlanNode{n}),
+			func(text string) bool { return slices.Contains(known, text) }) {
 			return plan[i], n.Detail
 		}
 	}

@@ -41,10 +41,8 @@ func checkIdleSession(p *rule.Pass) cause.Outcome {
 			fromMS = p.Parts[0].SubmitMS
 		}
 	}
-	busyMS := stats.Sum(
-		p.Parts,
-		func(dag *job.Job) float64 { return float64(cmp.Or(dag.FinishMS, toMS) - dag.SubmitMS) },
-	)
+	busyMS := stats.Sum(p.Parts,
+		func(dag *job.Job) float64 { return float64(cmp.Or(dag.FinishMS, toMS) - dag.SubmitMS) })
 	idleMS := max(float64(toMS-fromMS)-busyMS, 0)
 	if idleMS < minIdleMS || idleMS < busyMS {
 		return cause.RuledOut("the session was idle for %s of %s", human.Duration(idleMS), human.Duration(toMS-fromMS))

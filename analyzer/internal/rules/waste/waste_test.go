@@ -33,10 +33,8 @@ func TestOversizedContainers(t *testing.T) {
 		})},
 		"no smaller is given": {Job: large(map[string]string{"yarn.scheduler.minimum-allocation-mb": "8192"}, light)},
 		"a virtual limit": {
-			Job: large(
-				nil,
-				ruletest.Measures{job.MemoryBytes: 600 * ruletest.MB, job.VirtualBytes: 8400 * ruletest.MB},
-			),
+			Job: large(nil,
+				ruletest.Measures{job.MemoryBytes: 600 * ruletest.MB, job.VirtualBytes: 8400 * ruletest.MB}),
 			Finding: "oversized-containers likely",
 			Parts:   []string{"memory.mb=2048"},
 		},

@@ -14,9 +14,7 @@ import (
 func TestCostlyTasksGatheringOnAHostDoNotBlameIt(t *testing.T) {
 	j := ruletest.Cluster{
 		Hosts: 10,
-	}.Run(
-		ruletest.Tasks(40, map[int]ruletest.Task{10: {Cost: 29}, 11: {Cost: 29}, 12: {Cost: 29}, 13: {Cost: 29}}),
-	)
+	}.Run(ruletest.Tasks(40, map[int]ruletest.Task{10: {Cost: 29}, 11: {Cost: 29}, 12: {Cost: 29}, 13: {Cost: 29}}))
 	for i := 10; i < 14; i++ {
 		j.Stages[0].Tasks[i].Attempts[0].Host = "host7"
 	}

@@ -22,10 +22,8 @@ func TestExcessSpill(t *testing.T) {
 			ruletest.SetMeasures(a, all)
 			a.SliceMS = nil
 			if mergeMS > 0 {
-				a.SliceMS = slices.Concat(
-					slices.Repeat([]int64{(63_000 - mergeMS) / 8}, 8),
-					slices.Repeat([]int64{mergeMS / 4}, 4),
-				)
+				a.SliceMS = slices.Concat(slices.Repeat([]int64{(63_000 - mergeMS) / 8}, 8),
+					slices.Repeat([]int64{mergeMS / 4}, 4))
 			}
 		})
 		return ruletest.Reducers{Count: 10, Slots: 10, ShuffleMS: 4000, ReduceMS: 10_000}.After(j)
@@ -48,11 +46,7 @@ func TestExcessSpill(t *testing.T) {
 		"one quick merge": {Job: spilling(200, 6000, twice)},
 		"one pass":        {Job: spilling(50, 30_000, ruletest.Measures{job.SpilledRows: 5e6})},
 		"too large for any buffer": {
-			Job: spilling(
-				3000,
-				40_000,
-				ruletest.Measures{job.SpilledRows: 15e6},
-			),
+			Job:     spilling(3000, 40_000, ruletest.Measures{job.SpilledRows: 15e6}),
 			Finding: "excess-spill confirmed",
 			Parts:   []string{"sort.factor=50"},
 		},

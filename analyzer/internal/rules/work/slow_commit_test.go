@@ -35,10 +35,8 @@ func TestTheAMsCommit(t *testing.T) {
 }
 
 func TestTasksCommitsAreNoStall(t *testing.T) {
-	j := ruletest.Writing(
-		300_000,
-		map[job.Measure]int64{job.WrittenBytes: 1e10, job.ObjectWrittenBytes: 1e10, job.WriteOps: 9},
-	)
+	j := ruletest.Writing(300_000,
+		map[job.Measure]int64{job.WrittenBytes: 1e10, job.ObjectWrittenBytes: 1e10, job.WriteOps: 9})
 	for _, container := range []string{"container_0_0", "container_5_0"} {
 		log := j.Logs[container]
 		log.CommitMS = 300_000

@@ -34,9 +34,7 @@ func TestSlowShuffle(t *testing.T) {
 			Parts:   []string{"output.compress=true", "parallelcopies=10"},
 		},
 		"merged in rounds": {
-			Job: shuffling(
-				ruletest.Reducers{ShuffleMS: 55_000, Measures: ruletest.Measures{job.SpilledRows: 2e6}},
-			),
+			Job:     shuffling(ruletest.Reducers{ShuffleMS: 55_000, Measures: ruletest.Measures{job.SpilledRows: 2e6}}),
 			Finding: "slow-shuffle likely",
 			Parts:   []string{"sort.factor=100"},
 		},

@@ -33,10 +33,8 @@ func TestWaitingOnADatabaseBlamesNoNode(t *testing.T) {
 	ruletest.WantFindings(
 		t,
 		ruletest.WithoutWaste(
-			ruletest.RunBy(
-				ruletest.SqoopMapper,
-				ruletest.Cluster{Hosts: 4, Slow: map[int]float64{1: 4}}.Run(ruletest.Tasks(24, nil)),
-			),
+			ruletest.RunBy(ruletest.SqoopMapper,
+				ruletest.Cluster{Hosts: 4, Slow: map[int]float64{1: 4}}.Run(ruletest.Tasks(24, nil))),
 		),
 		"slow-host confirmed",
 	)
