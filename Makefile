@@ -7,7 +7,8 @@ API_COPY := dev/api/testdata/$(RELEASE)
 LAB_TESTS ?= TestLab
 
 TOOLS := $(CURDIR)/.tools
-CONDA_TOOLS := golangci-lint=2.12.2 kubernetes-helm=4.2.0 actionlint=1.7.12 shellcheck=0.11.0
+CONDA_TOOLS := golangci-lint=2.12.2 kubernetes-helm=4.2.0 actionlint=1.7.12 shellcheck=0.11.0 biome=2.4.10 \
+	typescript=5.9.3
 
 SHELL := bash
 .SHELLFLAGS := -euo pipefail -c
@@ -36,6 +37,8 @@ lint: $(TOOLS)/installed
 	cd dev && $(TOOLS)/bin/golangci-lint run --allow-parallel-runners
 	$(TOOLS)/bin/shellcheck .ci/run dev/api/compare
 	$(TOOLS)/bin/actionlint -shellcheck $(TOOLS)/bin/shellcheck
+	$(TOOLS)/bin/biome lint --error-on-warnings internal/report/html/*.{js,css} agent/internal/web/pages/*.css
+	PATH="$(TOOLS)/bin:$$PATH" tsc --allowJs --noEmit --strict --target es2022 internal/report/html/*.js
 	lab/lint
 
 # Fails on an incompatible change to the public packages since the release.

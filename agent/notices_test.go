@@ -157,3 +157,22 @@ func TestANoticeFileThatCannotWorkIsRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestAJobThatIsStuckOrHasRegressedIsTold(t *testing.T) {
+	r := newRig(t)
+	hook := r.webhook("")
+	waiting := testkit.RunningJob(0, false)
+	for path, reply := range waiting.Replies {
+		waiting.Replies[path] = strings.ReplaceAll(reply, "RUNNING", "ACCEPTED")
+	}
+	stuck := r.Add(testkit.Copy{Template: waiting})
+	r.start()
+	r.await("the stuck job is told", func() bool { return strings.Contains(hook.String(), stuck) })
+
+	r.inTurn("h2-uber", "load 2026-01-01", "load 2026-01-02", "load 2026-01-03")
+	slower := r.inTurn("h2-healthy-long", "load 2026-01-04").Job.ID
+	r.await("the slower run is told", func() bool { return strings.Contains(hook.String(), slower) })
+	if said := hook.String(); hook.posts() != 2 || !strings.Contains(said, "stuck") {
+		t.Errorf("got %s", said)
+	}
+}

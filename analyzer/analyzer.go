@@ -67,6 +67,7 @@ func (dr driver) analyzeJob(j *job.Job, parts *timeline) analysis {
 			found = append(found, dr.run(r, results, func() cause.Outcome { return apply(p, r, r.Check) })...)
 		}
 	}
+	allowForLoop(p)
 	kept, unexplainedMS := savings.Share(p.Stats, found)
 	for _, r := range dr.rules {
 		if r.CheckRest != nil {

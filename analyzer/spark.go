@@ -27,9 +27,7 @@ import (
 // onSpark has, by rule, how it is checked where Spark's evidence for the same cause is of another kind.
 var onSpark = map[string]rule.Rule{
 	rerun.FetchFailure.ID: {
-		NeedsTasks: true,
-		Check:      rerun.FetchFailedInSpark,
-		CheckText:  rerun.FetchFailedInSpark,
+		NeedsTasks: true, Check: rerun.FetchFailedInSpark, CheckText: rerun.FetchFailedInSpark,
 	},
 	scheduling.ContainerWait.ID:  {NeedsTasks: true, Check: scheduling.WaitForExecutors},
 	work.SlowCommit.ID:           {NeedsTasks: true, Check: work.CommitInDriver},
@@ -44,8 +42,8 @@ var onSpark = map[string]rule.Rule{
 // notOnSpark are the rules whose causes Spark cannot have, or leaves no sign of.
 var notOnSpark = []string{
 	failure.TaskTimeout.ID, failure.DroppedInput.ID, rerun.UnsafeRetry.ID, scheduling.SlowSplitGeneration.ID,
-	scheduling.NoContainerReuse.ID,
-	scheduling.StartupOverhead.ID, data.TooManyOutputFiles.ID, waste.IdleReducers.ID, waste.LargeDistributedCache.ID,
+	scheduling.NoContainerReuse.ID, scheduling.StartupOverhead.ID, waste.IdleReducers.ID,
+	waste.LargeDistributedCache.ID,
 }
 
 // on returns the driver with the rules as they apply to an engine.
@@ -115,6 +113,16 @@ func (d *Diagnosis) addPlans(p *rule.Pass) {
 	}
 }
 
+// allowForLoop keeps the small losses of an action that a Spark application repeats, for overWhole to add up. Each must
+// still be a good part of its turn, so that noise does not add up too.
+func allowForLoop(p *rule.Pass) {
+	const leastShare = 0.2
+	turns := lists.Count(p.Siblings, func(j *job.Job) bool { return j.Name == p.Job.Name })
+	if p.Job.Engine == job.Spark && turns > 1 {
+		p.ReportedMS = min(p.ReportedMS, max(p.ReportedMS/float64(turns), leastShare*p.LengthMS))
+	}
+}
+
 // overWhole ranks a Spark application's causes by what they cost the whole of it. One that a loop meets again and again
 // is listed once.
 func (t *timeline) overWhole(causes []*cause.Cause, app *rule.Pass, results outcomes) (kept []*cause.Cause) {
@@ -138,18 +146,18 @@ func (t *timeline) overWhole(causes []*cause.Cause, app *rule.Pass, results outc
 		}
 
 		repeats[kept[i]]++
-		if c.SavingMS != nil && kept[i].SavingMS != nil {
-			*kept[i].SavingMS, *kept[i].SavingAloneMS = *kept[i].SavingMS+*c.SavingMS,
-				*kept[i].SavingAloneMS+*c.SavingAloneMS
+		if first := kept[i]; c.SavingMS != nil && first.SavingMS != nil {
+			*first.SavingMS += *c.SavingMS
+			*first.SavingAloneMS += *c.SavingAloneMS
 		}
 	}
 
 	return slices.DeleteFunc(kept, func(c *cause.Cause) bool {
+		if repeats[c] > 0 {
+			c.Summary += ", and likewise " + human.Plural(repeats[c], "more time")
+		}
 		if site := callSites[c.Subject.Job]; site != "" {
 			c.Note("The action is %s.", human.Clip(site, human.MaxDescription))
-		}
-		if repeats[c] > 0 {
-			c.Note("It came up %s more, and the saving is that of all.", human.Plural(repeats[c], "time"))
 		}
 
 		small := c.Kind == cause.Slowness && !c.AlwaysReport && float64(savings.CostMS(c)) < app.NoticeableMS

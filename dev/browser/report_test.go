@@ -7,6 +7,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/chromedp"
+
 	"diag/analyzer"
 	"diag/internal/diagnose"
 	"diag/internal/report"
@@ -161,11 +164,43 @@ func TestADAGAndAnApplicationAreDrawn(t *testing.T) {
 	} {
 		t.Run(r.Name, func(t *testing.T) {
 			tab := NewTab(t)
-			tab.OpenHTML(
-				jobPage(t, diagnose.Judge(testkit.Must(diagnose.Load(r.Folder, time.UTC))[0], diagnose.Options{})),
-			)
+			evidence := testkit.Must(diagnose.Load(r.Folder, time.UTC))[0]
+			tab.OpenHTML(jobPage(t, diagnose.Judge(evidence, diagnose.Options{})))
 			tab.WantDrawn(selector)
 		})
+	}
+}
+
+func TestAComparisonShowsBothRunsOnAPhone(t *testing.T) {
+	tab := NewTab(t)
+	c := analyzer.Compare(results.Recorded(t, "h2-slow-host").Evidence, results.Recorded(t, "h2-uber").Evidence)
+	tab.OpenHTML(htmlPage(t, func(w report.Writer) error { return w.Comparison(c) }))
+	tab.WantText("h1", "faster")
+	tab.WantSeenOnAPhone("td")
+}
+
+func TestPrintingUnfoldsAllAndKeepsAChartWithItsAxis(t *testing.T) {
+	tab := NewTab(t)
+	r := results.Recorded(t, "h3-gzip-and-slow-host")
+	results.AddSamples(r.Evidence)
+	tab.OpenHTML(jobPage(t, r))
+
+	pdf := testkit.Must(chromedp.Run(tab.ctx, chromedp.PrintToPDF()))
+	if folder := os.Getenv("SCREENSHOTS"); folder != "" {
+		if err := os.WriteFile(filepath.Join(folder, t.Name()+".pdf"), pdf, 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	tab.WantCount("details:not([open])", 0)
+
+	testkit.Must(chromedp.Call(tab.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Media: "print"}))
+	const paperWidth = 700
+	tab.Do(chromedp.EmulateViewport(paperWidth, viewportHeight))
+	if Evaluate[bool](tab, `[...document.querySelectorAll(".table")].some(e => e.scrollWidth > e.clientWidth)`) {
+		t.Error("a table is wider than the paper")
+	}
+	if got := Evaluate[string](tab, "getComputedStyle("+element(".chart:has(.axis)")+").breakInside"); got != "avoid" {
+		t.Errorf("a page may end inside the chart: %q", got)
 	}
 }
 

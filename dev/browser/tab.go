@@ -201,6 +201,20 @@ func (tab *Tab) WantDrawn(selector string) {
 	}
 }
 
+// WantSeenOnAPhone checks that every element that matches and has text is in view without scrolling sideways.
+func (tab *Tab) WantSeenOnAPhone(selector string) {
+	tab.t.Helper()
+	tab.Do(chromedp.EmulateViewport(phoneWidth, viewportHeight))
+	tab.WantDrawn(selector)
+	hidden := Evaluate[[]string](tab, "[...document.querySelectorAll("+quote(selector)+`)].filter(e => {
+		const box = e.getBoundingClientRect()
+		return e.textContent && (box.width == 0 || box.right > innerWidth)
+	}).map(e => e.textContent)`)
+	if len(hidden) > 0 {
+		tab.t.Errorf("a phone hides %q", hidden)
+	}
+}
+
 // WantLinksToWork requests every link of the page to its own site.
 func (tab *Tab) WantLinksToWork() {
 	tab.t.Helper()
@@ -227,12 +241,22 @@ func (tab *Tab) Click(selector string) {
 // Follow presses a link or a button, and waits for the next page.
 func (tab *Tab) Follow(selector string) {
 	tab.t.Helper()
-	Evaluate[bool](tab, "window.isPreviousPage = true")
-	tab.Click(selector)
+	tab.leave(element(selector) + ".click()")
+}
 
-	isLoaded := chromedp.Evaluate[bool]("!window.isPreviousPage && document.readyState == 'complete'")
+// Back presses the browser's button.
+func (tab *Tab) Back() {
+	tab.t.Helper()
+	tab.leave("history.back()")
+}
+
+func (tab *Tab) leave(script string) {
+	tab.t.Helper()
+	left := Evaluate[float64](tab, script+"; performance.timeOrigin")
+
+	isLoaded := fmt.Sprintf("performance.timeOrigin != %v && document.readyState == 'complete'", left)
 	testkit.Eventually(tab.t, "the next page loads", func() bool {
-		loaded, _ := chromedp.Run(tab.ctx, isLoaded) // it fails between pages
+		loaded, _ := chromedp.Run(tab.ctx, chromedp.Evaluate[bool](isLoaded)) // it fails between pages
 		return loaded
 	})
 }

@@ -21,12 +21,9 @@ var (
 	pageCSS string
 	//go:embed html/pictures.css
 	picturesCSS string
+	//go:embed html/page.js
+	script string
 )
-
-// script copies a block, also over plain HTTP where there is no clipboard API, and unfolds all for printing.
-const script = `onclick = e => { if (e.target.matches(".paste button")) {
-getSelection().selectAllChildren(e.target.previousSibling); document.execCommand("copy") } };
-onbeforeprint = () => document.querySelectorAll("details").forEach(d => d.open = true)`
 
 var htmlTemplates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
@@ -80,6 +77,9 @@ type Link struct{ Text, URL string }
 
 // Style is the CSS that other pages share with a report.
 func Style() string { return pageCSS }
+
+// Script is the JavaScript that other pages share with a report.
+func Script() string { return script }
 
 // StyleHash is the hash by which a Content-Security-Policy allows an inline style sheet or script.
 func StyleHash(css string) string {

@@ -20,17 +20,29 @@ const (
 	refreshSeconds = "60"
 )
 
-// orders compare jobs by a column, with what a reader looks for first.
-var orders = map[string]func(a, b Job) int{
-	"took":  func(a, b Job) int { return cmp.Compare(orZero(b.ElapsedMS), orZero(a.ElapsedMS)) },
-	"state": func(a, b Job) int { return cmp.Compare(a.State, b.State) },
-	"cause": func(a, b Job) int { return cmp.Compare(cmp.Or(a.Cause, "~"), cmp.Or(b.Cause, "~")) },
-	"cost":  func(a, b Job) int { return cmp.Compare(b.CauseMS, a.CauseMS) },
-	"lost":  func(a, b Job) int { return cmp.Compare(orZero(b.LostMS), orZero(a.LostMS)) },
-	"user":  func(a, b Job) int { return cmp.Compare(a.User, b.User) },
-	"queue": func(a, b Job) int { return cmp.Compare(a.Queue, b.Queue) },
-	"name":  func(a, b Job) int { return cmp.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name)) },
+// column is one of the list's. Its order has what a reader looks for first; without one, the newest come first.
+type column struct {
+	Key, Title string
+	Number     bool
+	order      func(a, b Job) int
 }
+
+var columns = []column{
+	{"ended", "ENDED", false, nil},
+	{"took", "TOOK", true, func(a, b Job) int { return cmp.Compare(orZero(b.ElapsedMS), orZero(a.ElapsedMS)) }},
+	{"state", "STATE", false, func(a, b Job) int { return cmp.Compare(a.State, b.State) }},
+	{"cause", "FIRST CAUSE", false, byCause},
+	{"cost", "IT COST", true, func(a, b Job) int { return cmp.Compare(b.CauseMS, a.CauseMS) }},
+	{"lost", "ALL LOST", true, func(a, b Job) int { return cmp.Compare(orZero(b.LostMS), orZero(a.LostMS)) }},
+	{"user", "USER", false, func(a, b Job) int { return cmp.Compare(a.User, b.User) }},
+	{"queue", "QUEUE", false, func(a, b Job) int { return cmp.Compare(a.Queue, b.Queue) }},
+	{"name", "NAME", false, byName},
+}
+
+// byCause puts jobs without one last.
+func byCause(a, b Job) int { return cmp.Compare(cmp.Or(a.Cause, "~"), cmp.Or(b.Cause, "~")) }
+
+func byName(a, b Job) int { return cmp.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name)) }
 
 func orZero(n *int64) int64 { return *cmp.Or(n, new(int64)) }
 
@@ -92,9 +104,11 @@ func (s Site) gatherFirstPage(r *http.Request) (p firstPage, err error) {
 	p.Matched, p.More = len(matches), len(matches) == maxSorted
 
 	listed := p.Jobs.Jobs
-	if order := orders[r.FormValue("order")]; order != nil {
-		slices.SortStableFunc(matches, order)
-		listed, p.Next = matches[:min(len(matches), n)], ""
+	for _, c := range columns {
+		if c.Key == r.FormValue("order") && c.order != nil {
+			slices.SortStableFunc(matches, c.order)
+			listed, p.Next = matches[:min(len(matches), n)], ""
+		}
 	}
 	p.Rows = rowsOf(listed)
 

@@ -47,6 +47,7 @@ var templates = sync.OnceValue(func() *template.Template {
 		"known":      known,
 		"clip":       human.Clip,
 		"percent":    func(part, whole int) string { return human.Percent(float64(part) / float64(max(whole, 1))) },
+		"columns":    func() []column { return columns },
 		"rules":      analyzer.Rules,
 		"engines":    func() []string { return []string{job.MapReduce, job.Tez, job.Spark} },
 		"states": func() []job.State {
@@ -68,6 +69,7 @@ type page struct {
 	// Clusters are named only where there are several.
 	Clusters []string
 	Style    template.CSS
+	Script   template.JS
 	// Outages say why the page may lack jobs.
 	Outages []string
 }
@@ -104,13 +106,14 @@ func links(r *http.Request) (all []report.Link) {
 func (s Site) render(w http.ResponseWriter, r *http.Request, status int, name string, value any) {
 	style := report.Style() + siteCSS
 	p := page{
-		Value: value,
-		Query: r.URL.Query(),
-		Root:  root(r),
-		Name:  name,
-		Zone:  s.Now().Format("MST"),
-		Links: links(r),
-		Style: template.CSS(style),
+		Value:  value,
+		Query:  r.URL.Query(),
+		Root:   root(r),
+		Name:   name,
+		Zone:   s.Now().Format("MST"),
+		Links:  links(r),
+		Style:  template.CSS(style),
+		Script: template.JS(report.Script()),
 	}
 	if len(s.Clusters) > 1 {
 		for _, c := range s.Clusters {
@@ -131,8 +134,8 @@ func (s Site) render(w http.ResponseWriter, r *http.Request, status int, name st
 		return
 	}
 
-	styleSource := "'sha256-" + report.StyleHash(style) + "'"
-	policy := "default-src 'none'; style-src " + styleSource + "; base-uri 'none'; form-action 'self'"
+	policy := fmt.Sprintf("default-src 'none'; style-src 'sha256-%s'; script-src 'sha256-%s'; base-uri 'none'; "+
+		"form-action 'self'", report.StyleHash(style), report.StyleHash(report.Script()))
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.Header().Set("Content-Security-Policy", policy)
 	w.WriteHeader(status)

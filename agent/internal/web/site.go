@@ -50,9 +50,11 @@ func notFound(format string, args ...any) error {
 	return refusal{http.StatusNotFound, fmt.Errorf(format, args...)}
 }
 
+type handler func(http.ResponseWriter, *http.Request) error
+
 // Register adds the routes.
 func (s Site) Register(mux *http.ServeMux) {
-	route := func(path string, serve func(http.ResponseWriter, *http.Request) error) {
+	route := func(path string, serve handler) {
 		mux.HandleFunc("GET "+path, func(w http.ResponseWriter, r *http.Request) {
 			ctx, cancel := context.WithTimeout(r.Context(), requestTime)
 			defer cancel()
@@ -65,29 +67,20 @@ func (s Site) Register(mux *http.ServeMux) {
 	}
 
 	for _, v := range []struct {
-		page, api, template string
-		gather              func(*http.Request) (any, error)
+		path, template string
+		gather         func(*http.Request) (any, error)
 	}{
-		{"", "/jobs", "", s.jobs},
-		{"/history/{series}", "/history/{series}", "history", s.history},
-		{"/hosts", "/hosts", "hosts", s.hosts},
-		{"/recurring", "/recurring", "recurring", s.recurring},
-		{"/state", "/state", "state", s.state},
+		{"/history/{series}", "history", s.history},
+		{"/hosts", "hosts", s.hosts},
+		{"/recurring", "recurring", s.recurring},
+		{"/state", "state", s.state},
 	} {
-		serve := func(w http.ResponseWriter, r *http.Request) error {
-			value, err := v.gather(r)
-			if err == nil {
-				s.answer(w, r, http.StatusOK, v.template, value)
-			}
-			return err
-		}
-		if v.page != "" {
-			route(v.page, serve)
-		}
-		route(apiRoot+v.api, serve)
+		route(v.path, s.serving(v.template, v.gather))
+		route(apiRoot+v.path, s.serving(v.template, v.gather))
 	}
 
 	route("/{$}", s.firstPage)
+	route(apiRoot+"/jobs", s.serving("", s.jobs))
 	route("/hosts/{name}", s.hostPage)
 	route("/hosts/{name}/samples", s.samplesPage)
 	route("/jobs/{id}", s.reportPage)
@@ -98,6 +91,17 @@ func (s Site) Register(mux *http.ServeMux) {
 	})
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	mux.HandleFunc("GET /readyz", s.serveReady)
+}
+
+// serving answers with what is gathered, as JSON or as that template's page.
+func (s Site) serving(template string, gather func(*http.Request) (any, error)) handler {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		value, err := gather(r)
+		if err == nil {
+			s.answer(w, r, http.StatusOK, template, value)
+		}
+		return err
+	}
 }
 
 // serveReady passes while Hadoop is down or the disk is full, since the pages then say so.

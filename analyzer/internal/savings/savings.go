@@ -35,7 +35,7 @@ func Share(s *taskstats.Stats, causes []*cause.Cause) (kept []*cause.Cause, unex
 		case least.AlwaysReport:
 			least.Kind = cause.Waste
 		default:
-			least.ReportedFromMS = s.NoticeableMS
+			least.ReportedFromMS = s.ReportedMS
 			causes = slices.DeleteFunc(causes, func(c *cause.Cause) bool { return c == least })
 		}
 	}
@@ -65,7 +65,7 @@ func granted(causes []*cause.Cause) []replay.Cause {
 func leastNegligible(s *taskstats.Stats, causes []*cause.Cause) *cause.Cause {
 	var least *cause.Cause
 	for _, c := range causes {
-		negligible := costsLittle(s, c) && mostSavingMS(s, c) < s.NoticeableMS
+		negligible := costsLittle(s, c) && mostSavingMS(s, c) < s.ReportedMS
 		if negligible && (least == nil || c.Weight() < least.Weight()) {
 			least = c
 		}
@@ -74,7 +74,7 @@ func leastNegligible(s *taskstats.Stats, causes []*cause.Cause) *cause.Cause {
 }
 
 func costsLittle(s *taskstats.Stats, c *cause.Cause) bool {
-	return c.Kind == cause.Slowness && float64(CostMS(c)) < s.NoticeableMS
+	return c.Kind == cause.Slowness && float64(CostMS(c)) < s.ReportedMS
 }
 
 // mostSavingMS is the saving if the tasks slow each other as little as the evidence allows.

@@ -56,7 +56,16 @@ func (t *Task) Cold() bool {
 func (t *Task) OverheadMS() float64 {
 	const plainByteMS, plainRowMS = 0.00005, 0.001
 	plainMS := stats.Larger(t.Bytes*plainByteMS, t.Rows*plainRowMS)
-	return min(max(stats.Or(t.MS-plainMS, 0), 0), t.Stage.Conf.TaskOverheadMS)
+	return min(max(stats.Or(t.MS-plainMS, 0), 0), t.Stage.TaskOverheadMS())
+}
+
+// TaskOverheadMS is the engine's, or more where each task also talks to a Python worker. Those have no CPU time.
+func (st *Stage) TaskOverheadMS() float64 {
+	const inPython = 3
+	if st.Conf.HasExecutors && len(st.Peers) > 0 && !stats.Known(st.Peers[0].CPUMS) {
+		return inPython * st.Conf.TaskOverheadMS
+	}
+	return st.Conf.TaskOverheadMS
 }
 
 // Containers counts those of an engine that reuses them.

@@ -3,6 +3,7 @@ package taskstats
 import (
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 
 	"diag/analyzer/internal/engine"
@@ -29,6 +30,8 @@ type Output struct {
 	Counted     bool
 	ObjectStore bool
 	opsPerFile  float64
+	// filesEach is set for Spark, which counts the files of a whole write.
+	filesEach float64
 }
 
 // Output works out what the job wrote.
@@ -42,6 +45,9 @@ func (s *Stats) Output() Output {
 	}
 	slices.SortStableFunc(out.Writers, slowestFirst)
 
+	if s.Conf.HasExecutors {
+		out.countInPlan()
+	}
 	for _, t := range out.Writers {
 		out.Counted = out.Counted || stats.Known(t.Measure(job.CreatedFiles))
 		out.ObjectStore = out.ObjectStore || t.Measure(job.ObjectWrittenBytes) > 0
@@ -62,8 +68,30 @@ func (s *Stats) Output() Output {
 	return out
 }
 
+var (
+	writeCommand = regexp.MustCompile(`^Execute `)
+	writtenURI   = regexp.MustCompile(`\w+://`)
+)
+
+// countInPlan takes a task whose plan has no count to write one file, as that of an RDD does.
+func (out *Output) countInPlan() {
+	out.Writers = lists.Filter(out.Writers, func(t *Task) bool { return t.Measure(job.WrittenBytes) > 0 })
+	if len(out.Writers) == 0 {
+		return
+	}
+
+	out.Counted, out.filesEach = true, 1
+	for _, n := range out.Writers[0].Stage.Nodes(writeCommand) {
+		out.filesEach = max(float64(n.Files)/float64(len(out.Writers)), out.filesEach)
+		out.ObjectStore = out.ObjectStore || job.ObjectStore(writtenURI.FindString(n.Detail))
+	}
+}
+
 // FilesOf is how many files a task wrote. An estimate errs on the low side.
 func (out Output) FilesOf(t *Task) float64 {
+	if out.filesEach > 0 {
+		return out.filesEach
+	}
 	if out.Counted {
 		return stats.Or(t.Measure(job.CreatedFiles), 0)
 	}

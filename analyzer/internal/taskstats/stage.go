@@ -169,7 +169,7 @@ func (st *Stage) measureTypical(regular []*Task) {
 		st.StartupMS = min(max(stats.Or(idleMS, maxAssumedStartupMS), 0), maxAssumedStartupMS)
 	}
 	if st.Conf.HasExecutors {
-		st.StartupMS = min(st.StartupMS, st.Conf.TaskOverheadMS)
+		st.StartupMS = min(st.StartupMS, st.TaskOverheadMS())
 	}
 	st.StartupMS = min(st.StartupMS, stats.Or(st.Typical.MS, 0))
 

@@ -42,6 +42,8 @@ type Stats struct {
 	Replayable bool
 	// LengthMS is from submission to finish, and NoticeableMS the least loss that is worth reporting for that length.
 	LengthMS, NoticeableMS float64
+	// ReportedMS is the least that a cause must cost. It is NoticeableMS, but less for one turn of a loop.
+	ReportedMS float64
 	// LostHosts are those that the ApplicationMaster was told had become unusable.
 	LostHosts map[string]bool
 
@@ -83,6 +85,7 @@ func New(j *job.Job, profile *engine.Profile) *Stats {
 	if j.SubmitMS > 0 {
 		s.NoticeableMS = Noticeable(s.LengthMS)
 	}
+	s.ReportedMS = s.NoticeableMS
 	return s
 }
 

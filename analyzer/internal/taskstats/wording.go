@@ -58,7 +58,7 @@ func (f Figures) Input() string {
 	if stats.Known(f.Rows) {
 		parts = append(parts, human.Plural(f.Rows, "row"))
 	}
-	if stats.Known(f.Bytes) {
+	if stats.Known(f.Bytes) && (f.Bytes > 0 || parts == nil) { // generated rows have no bytes
 		parts = append(parts, human.Bytes(f.Bytes))
 	}
 	return strings.Join(parts, ", ")

@@ -82,10 +82,17 @@ var (
 	inContainer = regexp.MustCompile(`/\S*/container_\w+/`)
 	// fromPython is the place that Spark gives for a method whose caller PySpark did not record.
 	fromPython = regexp.MustCompile(` at (?:\w*Method\w*Accessor\w*\.java|<unknown>):\d+$`)
+	// ofBatch is what follows a stream's name, if it has one, in the description of each of its batches.
+	ofBatch = regexp.MustCompile(`(?s)\A(.*?)\s*\bid = (\w+)\S*\s+runId = \S+\s+batch = \w+`)
 )
+
+const batchSite = "a batch of the stream "
 
 func shortCallSite(text string) string {
 	text = inContainer.ReplaceAllString(text[:min(len(text), 2000)], "")
+	if stream := ofBatch.FindStringSubmatch(text); stream != nil {
+		text = batchSite + cmp.Or(stream[1], stream[2])
+	}
 	return clip(fromPython.ReplaceAllString(strings.Join(strings.Fields(text), " "), "()"))
 }
 
@@ -219,6 +226,9 @@ var cancelledJob = regexp.MustCompile(`\bJob \d+ cancelled|SPARK_JOB_CANCELLED`)
 
 func (x *execution) fail(message string) {
 	x.failure, x.cancelled = trace.Shorten(message), cancelledJob.MatchString(message[:min(len(message), 300)])
+	if strings.HasPrefix(x.callSite, batchSite) && strings.HasPrefix(message, "java.lang.InterruptedException") {
+		x.cancelled = true // that is how stop() ends a stream
+	}
 }
 
 type jobEvent struct {

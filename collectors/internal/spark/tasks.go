@@ -227,7 +227,8 @@ func (st *stage) count(a *job.Attempt, m *taskMetrics) {
 		set(job.DeserializeCPUMS, m.DeserializeCPU/int64(time.Millisecond))
 	}
 	if m.CPU > 0 && !st.inPython {
-		set(job.CPUMS, (m.CPU+m.DeserializeCPU)/int64(time.Millisecond))
+		// Spark times the task's own thread, which stands still while the collector's threads work.
+		set(job.CPUMS, (m.CPU+m.DeserializeCPU)/int64(time.Millisecond)+max(m.GCMS, 0))
 	}
 
 	// A task fetches while it works. Its waits are put at its start, where a reducer has them.

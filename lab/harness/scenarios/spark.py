@@ -1,5 +1,6 @@
 """Spark, in the mode spark."""
 
+import time
 from random import Random
 
 from ..catalog import Knobs, Labels, Run, scenario
@@ -109,3 +110,20 @@ def spark_small_driver(_: Knobs) -> Run:
 @scenario("a Python UDF holds more than the overhead", Labels("container-memory-limit", never="out-of-memory"))
 def spark_python_memory(_: Knobs) -> Run:
     return _run("SELECT hold(1500 + int(id)) FROM range(0, 3, 1, 3)", {"spark.task.maxFailures": 2})
+
+
+@scenario("a percentile whose values nearly fill the heap", Labels("gc-pressure", never="slow-host task-stall"))
+def spark_gc(_: Knobs) -> Run:
+    return _run("SELECT percentile(id, 0.5) FROM range(0, 6600000, 1, 3) GROUP BY id % 3", {})
+
+
+@scenario("each task writes a file for each of 400 partitions", Labels("too-many-output-files", never="task-stall"))
+def spark_many_files(_: Knobs) -> Run:
+    table = f"t{time.time_ns()}"
+    rows = f"SELECT h, id % 400 p FROM {_digests(200_000, 3)}"
+    return _run(f"CREATE TABLE {table} USING parquet PARTITIONED BY (p) AS {rows}", {})
+
+
+@scenario("a window without PARTITION BY", Labels("excess-spill|too-few-reducers", never="slow-host"))
+def spark_whole_window(_: Knobs) -> Run:
+    return _run(f"write SELECT id, h, row_number() OVER (ORDER BY h) FROM {_digests(7_000_000, 6)}", {})

@@ -39,14 +39,18 @@ func TestTheNumberOfReducers(t *testing.T) {
 				Count:     1,
 				ShuffleMS: 2000,
 				ReduceMS:  26_000,
-			}.After(ruletest.Cluster{Hosts: 3}.Run(quickMaps)),
+			}.After(
+				ruletest.Cluster{Hosts: 3}.Run(quickMaps),
+			),
 			Finding: "too-few-reducers likely",
 		},
 		"one with three keys": {
 			Job: after(ruletest.Reducers{Count: 1, ReduceMS: 600_000, Measures: ruletest.Measures{job.InputKeys: 3}}),
 		},
 		"one that waits": {
-			Job:     after(ruletest.Reducers{Count: 1, ReduceMS: 600_000, Measures: ruletest.Measures{job.CPUMS: 20_000}}),
+			Job: after(
+				ruletest.Reducers{Count: 1, ReduceMS: 600_000, Measures: ruletest.Measures{job.CPUMS: 20_000}},
+			),
 			Finding: "task-stall possible",
 		},
 		"GROUP BY": {Job: query("SELECT a, count(*) FROM t GROUP BY a"), Finding: "too-few-reducers likely"},

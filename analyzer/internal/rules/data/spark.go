@@ -10,6 +10,7 @@ import (
 	"diag/analyzer/internal/cause"
 	"diag/analyzer/internal/engine"
 	"diag/analyzer/internal/lists"
+	"diag/analyzer/internal/partitions"
 	"diag/analyzer/internal/rule"
 	"diag/analyzer/internal/stats"
 	"diag/analyzer/internal/taskstats"
@@ -131,20 +132,6 @@ func fewerFilesEach(st *taskstats.Stage, tasks int, splitBytes int64) advice.Fix
 	return advice.Say("Let each task read more:").Set(changes...).Then(merge)
 }
 
-// fewerPartitions is the fix for a shuffle that is read by too many tasks.
-func fewerPartitions(st *taskstats.Stage, tasks int) advice.Fix {
-	conf := st.Conf
-	switch {
-	case len(st.Plan) == 0, st.PlanMentions("REPARTITION_BY_NUM"), st.PlanMentions("RoundRobinPartitioning"):
-		return advice.Say("Ask for about %s in the code before %s.", human.Plural(tasks, "partition"), st.CallSite)
-	case st.SparkFrom(3, 0) && (!st.Adaptive() || conf.Is(engine.Coalescing, false)):
-		return advice.Say("Let adaptive execution join small partitions, which leaves larger shuffles as they are:").
-			Set(conf.Assign(engine.AutoParallelism, true), conf.Assign(engine.Coalescing, true))
-	}
-	return advice.Say("Unless another shuffle needs more, use %s:", human.Plural(max(tasks, st.Slots()), "partition")).
-		Set(conf.Assign(engine.Parallelism, max(tasks, st.Slots())))
-}
-
 // TooFewPartitions is too-few-reducers on Spark, where the plan says why a stage has few tasks.
 func TooFewPartitions(p *rule.Pass) cause.Outcome {
 	stages := lists.Filter(p.Stages, func(st *taskstats.Stage) bool {
@@ -181,39 +168,9 @@ func checkPartitions(p *rule.Pass, st *taskstats.Stage) cause.Outcome {
 	c.Summarize("%s did the work that %d could share", have, count*pieces)
 	c.Note("%s took %s%s.", tasks[0].Title(), human.Duration(tasks[0].MS), human.Labelled(" for ", tasks[0].Input()))
 	c.Note("The executors had room for %s at once.", human.Plural(st.Slots(), "task"))
-	explainFewPartitions(c, st, count*pieces)
-	return cause.Found(c)
-}
-
-func explainFewPartitions(c *cause.Cause, st *taskstats.Stage, tasks int) {
-	conf := st.Conf
-	isSingle := func(n job.PlanNode) bool { return strings.Contains(n.Detail, "SinglePartition") }
-	switch {
-	case st.PlanMentions("Coalesce "):
-		c.Confidence, c.Subject.Operator = cause.Confirmed, "Coalesce"
-		c.Note("coalesce() adds no shuffle, so everything before it in the stage ran in those few tasks too.")
-		c.Fix = advice.Say("Use repartition(%d) in its place, which does that work before the rows are gathered.",
-			st.Planned)
-	case st.PlanMentions("JDBCRelation") && st.ReadsFiles():
-		c.Fix = advice.Say("If the database can take %d connections, read it with the options partitionColumn, "+
-			"lowerBound, upperBound and numPartitions=%[1]d.", tasks)
-	case slices.ContainsFunc(st.Exchanges(), isSingle):
-		c.Confidence, c.Subject.Operator = cause.Confirmed, "Exchange SinglePartition"
-		c.Note("The plan sends every row to one partition.")
-		c.Fix = advice.Say("No setting helps. Give the window a PARTITION BY, lower the LIMIT, or move " +
-			"repartition(1) after the costly steps.")
-	case len(st.Plan) == 0, st.PlanMentions("REPARTITION_BY_NUM"), st.PlanMentions("RoundRobinPartitioning"):
-		c.Fix = advice.Say("Ask for %d or more partitions in the code before %s.", tasks, st.CallSite)
-	case st.PlanMentions(" coalesced") && conf.Size(engine.Parallelism) >= int64(tasks):
-		c.Note("Adaptive execution joined its partitions by their size, which does not show what their rows cost.")
-		size := max(int64(stats.Sum(st.Ran, taskstats.Bytes))/int64(2*tasks), 1)
-		c.Fix = advice.Say("Keep the partitions smaller:").Set(conf.Assign(engine.CoalescedBytes, size))
-		if size < conf.Size(engine.MinCoalescedBytes) {
-			c.Fix = c.Fix.Set(conf.Assign(engine.MinCoalescedBytes, size))
-		}
-	default:
-		// Several for each core, as keys do not spread evenly over a few.
-		c.Fix = advice.Say("Use more partitions, unless one key has most of the rows:").
-			Set(conf.Assign(engine.Parallelism, 4*tasks))
+	partitions.More(c, st, count*pieces)
+	if c.Subject.Operator != "" {
+		c.Confidence = cause.Confirmed
 	}
+	return cause.Found(c)
 }

@@ -26,9 +26,10 @@ const (
 var TooManyOutputFiles = rule.Rule{
 	ID: "too-many-output-files", Kind: cause.Slowness, Title: "The output is in many small files",
 	Detects: "500 files or more, averaging less than a sixteenth of a block.",
-	Method: "Hive counts its files. For other jobs they are estimated, on the low side, from the write operations " +
-		"on any file system. The tasks' usual time off the CPU for each file is claimed; the ApplicationMaster's " +
-		"time goes to slow-commit. Files that cost this job no time are waste, since their readers pay.",
+	Method: "Hive and Spark count their files. For other jobs they are estimated, on the low side, from the write " +
+		"operations on any file system. The tasks' usual time off the CPU for each file is claimed; the " +
+		"ApplicationMaster's time goes to slow-commit. Files that cost this job no time are waste, since their " +
+		"readers pay.",
 	Remedy:     "Send each partition's rows to one task, use fewer tasks, or merge the files.",
 	NeedsTasks: true,
 	Check:      checkTooManyOutputFiles,
@@ -57,7 +58,7 @@ func checkTooManyOutputFiles(p *rule.Pass) cause.Outcome {
 		c.Summarize("The output is in about %s of %s each", files, size)
 		c.Note("That number is estimated from their write operations.")
 	}
-	if !p.Conf.Hive { // whose output folder is a temporary one
+	if !p.Conf.Hive && !p.Conf.HasExecutors { // whose settings do not name the folder
 		c.Subject.Files = []string{p.Conf.Text(engine.OutputFolder)}
 	}
 
@@ -108,6 +109,12 @@ func fewerFiles(conf engine.Conf, out taskstats.Output, severalEach bool) advice
 	case conf.Hive:
 		return fix.Say("Unless a later stage reads or merges them already, let Hive merge them:").
 			Set(conf.Assign(engine.HiveMergeMapFiles, true), conf.Assign(engine.HiveMergeFiles, true))
+	case conf.HasExecutors && severalEach:
+		return fix.Say("Every task writes a file for each partition that it sees. Before the write, call " +
+			"repartition() with the columns of partitionBy(), or from Spark 3.2 give them in a REBALANCE hint, which " +
+			"also splits a large one. If the partitions themselves are that many, partition by something coarser.")
+	case conf.HasExecutors:
+		return fix.Say("Each task writes one, so call repartition(%.0f) before the write.", enough)
 	case severalEach:
 		return fix.Say("Each task writes many, so name the files by something coarser, and partition by that name so " +
 			"that one task writes each.")

@@ -6,6 +6,7 @@ import (
 	"diag/analyzer/internal/advice"
 	"diag/analyzer/internal/cause"
 	"diag/analyzer/internal/lists"
+	"diag/analyzer/internal/partitions"
 	"diag/analyzer/internal/rule"
 	"diag/analyzer/internal/stats"
 	"diag/analyzer/internal/taskstats"
@@ -64,7 +65,7 @@ func checkTooManyReducers(p *rule.Pass, st *taskstats.Stage) cause.Outcome {
 		c.Note("%s got no row at all.", human.Count(empty))
 	}
 	if p.Conf.HasExecutors {
-		c.Fix = fewerPartitions(st, enough)
+		c.Fix = partitions.Fewer(st, enough)
 		return cause.Found(c)
 	}
 

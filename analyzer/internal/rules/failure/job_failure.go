@@ -71,6 +71,9 @@ func failedJob(p *rule.Pass) *cause.Cause {
 	}
 
 	c := explainMessage(p, "", "The job", slices.Concat([]string{j.Diagnostics, clientError}, loggedErrors(j))...)
+	if _, read := j.Logs[p.LastAM().Container]; read && c.KnownError == driverFailed {
+		describeDriversExit(p, c)
+	}
 	if c.KnownError != "" || c.Confidence == cause.Confirmed {
 		return c
 	}

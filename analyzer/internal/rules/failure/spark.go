@@ -12,6 +12,7 @@ import (
 	"diag/analyzer/internal/stats"
 	"diag/analyzer/internal/taskstats"
 	"diag/internal/human"
+	"diag/job"
 )
 
 func describeExecutorOutOfMemory(p *rule.Pass, c *cause.Cause, f failures.Failure) {
@@ -68,6 +69,18 @@ func largerExecutor(p *rule.Pass, f failures.Failure) advice.Fix {
 			Set(p.Conf.Assign(engine.ExecutorCores, p.Conf.Size(engine.TaskCores)*int64(slots/2)))
 	}
 	return fix
+}
+
+// driverFailed is the known error that sends the reader to the driver's log.
+const driverFailed = "spark-driver-failed"
+
+// describeDriversExit is for when that log has been read, and has no exception.
+func describeDriversExit(p *rule.Pass, c *cause.Cause) {
+	c.Summary, c.Evidence = "The program exited with a failure, and its log shows no exception", nil
+	c.Note("YARN says: %s", failures.QuoteMessage(p.Job.Diagnostics))
+	noteLastWords(c, "", job.Log{Stdout: p.Job.Logs[p.LastAM().Container].Stdout}) // stderr has only Spark's log
+	c.Fix = advice.Say("Look for where it calls exit. What it printed is in the driver's stdout:").
+		Paste(advice.LogCommand(p.Job, p.LastAM().Place))
 }
 
 func largerDriver(p *rule.Pass) advice.Fix {

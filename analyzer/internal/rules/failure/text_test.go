@@ -95,7 +95,10 @@ func TestPastedLinesAreDiagnosed(t *testing.T) {
 			Parts: []string{"<name>mapreduce.map.memory.mb</name><value>4096</value>"},
 		},
 		"with Hive's frames": {
-			Job:     pasted(job.MapStage, heap+"\n\tat org.apache.hadoop.hive.ql.exec.Operator.forward(Operator.java:1)"),
+			Job: pasted(
+				job.MapStage,
+				heap+"\n\tat org.apache.hadoop.hive.ql.exec.Operator.forward(Operator.java:1)",
+			),
 			Finding: "out-of-memory confirmed",
 			Parts:   []string{"SET mapreduce.map.memory.mb=4096;"},
 		},
@@ -109,7 +112,10 @@ func TestPastedLinesAreDiagnosed(t *testing.T) {
 			Finding: "fetch-failure confirmed", Parts: []string{"/etc/hosts"},
 		},
 		"a client out of memory": {
-			Job:     inClient(job.NotSubmitted, `Exception in thread "main" java.lang.OutOfMemoryError: Java heap space`),
+			Job: inClient(
+				job.NotSubmitted,
+				`Exception in thread "main" java.lang.OutOfMemoryError: Java heap space`,
+			),
 			Finding: "submit-failure confirmed",
 			Parts:   []string{"HADOOP_CLIENT_OPTS", "No job was started"},
 		},

@@ -79,8 +79,9 @@ func where(pause job.Pause) string {
 }
 
 var driverFixes = map[job.PauseKind]string{
-	job.PauseBefore: "Look at the driver's code before that line. Turn a loop over collected rows, or work in " +
-		"pandas, into DataFrame operations. Do any waiting before the SparkSession is made, or after it is stopped.",
+	job.PauseBefore: "Look at the driver's code before that action. Turn a loop over collected rows, or work in " +
+		"pandas, into DataFrame operations, and withColumn in a loop into one select. Do any waiting before the " +
+		"SparkSession is made, or after it is stopped.",
 	job.PausePlanning: "Give the driver less to plan: filter on the partition columns, merge small files, and build " +
 		"columns with one select and not withColumn in a loop.",
 	job.PauseWithin: "Give the driver less to plan between stages: cut a long chain of transformations with " +

@@ -76,7 +76,8 @@ func OversizedExecutors(p *rule.Pass) cause.Outcome {
 
 	sampled := lists.Filter(p.Executors(), func(e job.Executor) bool { return e.PeakHeapBytes > 0 })
 	if 2*len(sampled) <= len(p.Executors()) {
-		return cause.Needs("samples of the executors' heaps, which Spark 3 takes with %s", p.Conf.Key(engine.HeapSampling))
+		return cause.Needs("samples of the executors' heaps, which Spark 3 takes with %s",
+			p.Conf.Key(engine.HeapSampling))
 	}
 
 	m := p.Conf.Memory(engine.FileTasks)

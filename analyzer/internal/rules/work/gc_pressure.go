@@ -1,6 +1,8 @@
 package work
 
 import (
+	"slices"
+
 	"diag/analyzer/internal/advice"
 	"diag/analyzer/internal/cause"
 	"diag/analyzer/internal/engine"
@@ -65,6 +67,11 @@ func gcCause(pressed []*taskstats.Task) *cause.Cause {
 	c.Note("%s collected for %s of its %s%s.", worst.Title(), human.Duration(worst.Measure(job.GCMS)),
 		human.Duration(worst.BusyMS()), human.Optional(worst.CPUMS, ", and used %s of CPU", human.Duration))
 
+	if worst.Stage.Conf.HasExecutors && onlyItsHostWasPressed(pressed) {
+		c.Confidence = cause.Possible
+		c.Note("Tasks with as much input did not, except on %s. A host that swaps would look the same.", worst.Host())
+	}
+
 	m, usedMB := worst.Stage.Memory(), worst.Measure(job.HeapBytes)/(1<<20)
 	c.Fix = advice.LargerHeap(m)
 	switch {
@@ -81,4 +88,11 @@ func gcCause(pressed []*taskstats.Task) *cause.Cause {
 			Set(m.SetOption("-Xms", min(m.HeapMB, engine.HeapFor(m.ContainerMB))))
 	}
 	return c
+}
+
+func onlyItsHostWasPressed(pressed []*taskstats.Task) bool {
+	worst := pressed[0]
+	return len(taskstats.HostsOf(pressed)) == 1 && slices.ContainsFunc(worst.Stage.Peers, func(t *taskstats.Task) bool {
+		return t.Host() != worst.Host() && t.Rows >= 0.8*worst.Rows
+	})
 }

@@ -3,7 +3,7 @@ package work
 import (
 	"diag/analyzer/internal/advice"
 	"diag/analyzer/internal/cause"
-	"diag/analyzer/internal/engine"
+	"diag/analyzer/internal/partitions"
 	"diag/analyzer/internal/rule"
 	"diag/analyzer/internal/stats"
 	"diag/analyzer/internal/taskstats"
@@ -36,25 +36,10 @@ func SpillToDisk(p *rule.Pass) cause.Outcome {
 		c.Summarize("%s spilled %s to disk", taskstats.SomeOf(spilling), human.Bytes(stats.Sum(spilling, spilledBytes)))
 		c.Note("%s read %s and spilled %s. The time that took is estimated from its size.",
 			worst.Title(), worst.Input(), human.Bytes(spilledBytes(worst)))
-		c.Fix = smallerTasks(worst).Say("Or give the tasks more memory.").Then(advice.LargerHeap(st.Memory()))
+		partitions.More(c, st, 4*max(st.Planned, 1))
+		c.Fix = c.Fix.Say("Or give the tasks more memory.").Then(advice.LargerHeap(st.Memory()))
 		return cause.Found(c)
 	})
-}
-
-func smallerTasks(t *taskstats.Task) advice.Fix {
-	const pieces = 4
-	st, conf := t.Stage, t.Stage.Conf
-	fix := advice.Say("Give each task a quarter as much:")
-	if st.ReadsFiles() {
-		return fix.Set(conf.Assign(engine.MaxSplitBytes, max(int64(t.Bytes)/pieces, 1<<20)))
-	}
-
-	fix = fix.Set(conf.Assign(engine.Parallelism, max(int64(pieces*st.Planned), conf.Size(engine.Parallelism))))
-	if st.PlanMentions(" coalesced") {
-		fix = fix.Say("Adaptive execution must not join them again:").
-			Set(conf.Assign(engine.CoalescedBytes, max(int64(t.Bytes)/pieces, 1<<20)))
-	}
-	return fix
 }
 
 // CommitInDriver is slow-commit on Spark.
