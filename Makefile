@@ -38,7 +38,8 @@ lint: $(TOOLS)/installed
 	$(TOOLS)/bin/shellcheck .ci/run dev/api/compare
 	$(TOOLS)/bin/actionlint -shellcheck $(TOOLS)/bin/shellcheck
 	$(TOOLS)/bin/biome lint --error-on-warnings internal/report/html/*.{js,css} agent/internal/web/pages/*.css
-	PATH="$(TOOLS)/bin:$$PATH" tsc --allowJs --noEmit --strict --target es2022 internal/report/html/*.js
+	$(TOOLS)/bin/node $(TOOLS)/lib/node_modules/typescript/bin/tsc --allowJs --noEmit --strict --target es2022 \
+		internal/report/html/*.js
 	lab/lint
 
 # Fails on an incompatible change to the public packages since the release.

@@ -28,17 +28,22 @@ func shareSavings(steps []*step) (unexplainedMS *int64) {
 
 	whole := schedule(steps)
 	effects, rest := effectsOf(steps)
-	slices.SortStableFunc(effects, func(a, b effect) int {
-		return cmp.Compare(whole.Saving(b.shared), whole.Saving(a.shared))
-	})
+	savings := map[*cause.Cause]int64{}
+	for _, e := range effects {
+		savings[e.cause] = whole.Saving(e.shared)
+	}
+	slices.SortStableFunc(effects, func(a, b effect) int { return cmp.Compare(savings[b.cause], savings[a.cause]) })
 	all := lists.Map(effects, func(e effect) replay.Cause { return e.shared })
 
+	// Only the largest can be shared out without regard to order. Each of the others gets what it adds to those before.
 	shares, _ := whole.Share(lists.First(all, replay.MaxCauses))
+	savedMS := whole.Saving(all[:len(shares)]...)
+	for i := len(shares); i < len(all); i++ {
+		addedMS := max(whole.Saving(all[:i+1]...)-savedMS, 0)
+		shares, savedMS = append(shares, addedMS), savedMS+addedMS
+	}
 	for i, e := range effects {
-		e.cause.SavingMS, e.cause.SavingAloneMS = nil, nil
-		if i < len(shares) {
-			e.cause.SavingMS, e.cause.SavingAloneMS = &shares[i], new(whole.Saving(e.alone))
-		}
+		e.cause.SavingMS, e.cause.SavingAloneMS = &shares[i], new(whole.Saving(e.alone))
 	}
 	return new(whole.Saving(append(all, rest)...) - whole.Saving(all...))
 }

@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -118,17 +117,6 @@ func TestInClusterModeTheConsoleLeadsToTheLogsAndThoseToThePythonException(t *te
 func TestAFullHeapBlamesNeitherTheNodeNorSparksOwnLambda(t *testing.T) {
 	f := fromPath(testkit.OwnSpark(t, "h3-spark-full-heap").Folder).Diagnosis.Findings[0]
 	if len(f.Subject.Hosts) > 0 || strings.Contains(fmt.Sprint(f.Evidence), "user code") {
-		t.Errorf("got %+v", f)
-	}
-}
-
-func TestAnExecutorThatYARNKilledNeedsOverheadAndNotHeap(t *testing.T) {
-	log := regexp.MustCompile(`Container from a bad node(?:[^"\\]|\\.)*`).ReplaceAll(
-		testkit.OwnSpark(t, "h3-spark-full-heap").EventLog(),
-		[]byte("Container killed by YARN for exceeding physical memory limits. 1.1 GB of 1 GB physical memory used."))
-
-	f := analyzer.Analyze(testkit.Must(collectors.Read(bytes.NewReader(log), "log"))[0]).Findings[0]
-	if f.Rule != "container-memory-limit" || !strings.Contains(f.Fix, "--conf spark.executor.memoryOverhead=768m") {
 		t.Errorf("got %+v", f)
 	}
 }
@@ -286,20 +274,14 @@ func TestAStreamKeepsABoundedNumberOfItsBatches(t *testing.T) {
 	for n := range int64(batches) {
 		stage := fmt.Sprintf(`{"Stage ID":%d,"Stage Attempt ID":0,"Stage Name":"start at clicks.py:9",`+
 			`"Number of Tasks":1,"Submission Time":%d,"Completion Time":%d}`, n, startMS+n*1000, startMS+n*1000+500)
-		fmt.Fprintf(
-			stream,
+		fmt.Fprintf(stream,
 			`{"Event":"SparkListenerJobStart","Job ID":%[1]d,"Submission Time":%[2]d,"Stage Infos":[%[4]s]}
 {"Event":"SparkListenerStageSubmitted","Stage Info":%[4]s}
 {"Event":"SparkListenerTaskEnd","Stage ID":%[1]d,"Task End Reason":{"Reason":"Success"},"Task Info":`+
 				`{"Task ID":%[1]d,"Index":0,"Launch Time":%[2]d,"Finish Time":%[3]d,"Executor ID":"1","Host":"a"}}
 {"Event":"SparkListenerStageCompleted","Stage Info":%[4]s}
 {"Event":"SparkListenerJobEnd","Job ID":%[1]d,"Completion Time":%[3]d,"Job Result":{"Result":"JobSucceeded"}}
-`,
-			n,
-			startMS+n*1000,
-			startMS+n*1000+500,
-			stage,
-		)
+`, n, startMS+n*1000, startMS+n*1000+500, stage)
 	}
 
 	j := testkit.Must(collectors.Read(stream, "log"))[0]

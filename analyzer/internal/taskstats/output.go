@@ -46,7 +46,7 @@ func (s *Stats) Output() Output {
 	slices.SortStableFunc(out.Writers, slowestFirst)
 
 	if s.Conf.HasExecutors {
-		out.countInPlan()
+		out.countInPlan(s)
 	}
 	for _, t := range out.Writers {
 		out.Counted = out.Counted || stats.Known(t.Measure(job.CreatedFiles))
@@ -73,9 +73,17 @@ var (
 	writtenURI   = regexp.MustCompile(`\w+://`)
 )
 
-// countInPlan takes a task whose plan has no count to write one file, as that of an RDD does.
-func (out *Output) countInPlan() {
-	out.Writers = lists.Filter(out.Writers, func(t *Task) bool { return t.Measure(job.WrittenBytes) > 0 })
+// countInPlan takes the stage that wrote most, as others may follow it to list the files. A task whose plan has no
+// count is taken to write one file, as that of an RDD does.
+func (out *Output) countInPlan(s *Stats) {
+	written := MeasureOf(job.WrittenBytes)
+	out.Writers = nil
+	for _, st := range s.Stages {
+		writers := st.Where(func(t *Task) bool { return written(t) > 0 && t.Succeeded() })
+		if stats.Sum(writers, written) > stats.Sum(out.Writers, written) {
+			out.Writers = writers
+		}
+	}
 	if len(out.Writers) == 0 {
 		return
 	}

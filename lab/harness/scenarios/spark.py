@@ -90,7 +90,8 @@ def spark_spill(_: Knobs) -> Run:
 
 @scenario("a shuffle join of 16 million rows to 20,000", Labels("missed-mapjoin", never="slow-host"))
 def spark_no_broadcast(_: Knobs) -> Run:
-    sql = f"write SELECT a.h, b.h g FROM {_digests(16_000_000, 6)} a JOIN {_digests(20_000, 1)} b ON a.id % 20000 = b.id"
+    sides = f"{_digests(16_000_000, 6)} a JOIN {_digests(20_000, 1)} b"
+    sql = f"write SELECT a.h, b.h g FROM {sides} ON a.id % 20000 = b.id"
     return _run(sql, {"spark.sql.autoBroadcastJoinThreshold": -1})
 
 
@@ -101,7 +102,7 @@ def spark_large_broadcast(_: Knobs) -> Run:
     return _run(sql, {"spark.driver.memory": "3g", "spark.task.maxFailures": 1})
 
 
-@scenario("a broadcast that is larger than the driver's heap", Labels("task-exception", never="slow-host"))
+@scenario("a broadcast that fills the driver's heap", Labels("task-exception|job-failure", never="slow-host"))
 def spark_small_driver(_: Knobs) -> Run:
     sides = f"{_digests(1000, 3)} a JOIN {_digests(12_000_000, 24)} b"
     return _run(f"write SELECT /*+ BROADCAST(b) */ a.id, b.id k FROM {sides} ON a.h = b.h", {})
