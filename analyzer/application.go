@@ -5,9 +5,11 @@ import (
 	"slices"
 	"strings"
 
+	"diag/analyzer/internal/cause"
 	"diag/analyzer/internal/lists"
 	"diag/analyzer/internal/rule"
 	"diag/analyzer/internal/rules/failure"
+	"diag/analyzer/internal/rules/scheduling"
 	"diag/job"
 )
 
@@ -16,18 +18,13 @@ func (dr driver) analyzeApplication(app *job.Job) analysis {
 	parts := append([]*job.Job{}, app.Parts()...)
 	dr.siblings = parts
 	jobs := dr.only(func(r rule.Rule) bool { return !r.OfApplication }).newTimeline(parts)
-	itself := withoutJobs(app)
-	// A driver can fail in its own code, before or between its jobs.
-	outsideJobs := itself.State == job.Failed || app.Engine == job.Spark && len(parts) == 0
-	own := dr.only(func(r rule.Rule) bool {
-		return r.OfApplication || r.ID == failure.JobFailure.ID && outsideJobs
-	}).analyzeJob(itself, jobs)
+	itself, causes := withoutJobs(app), jobs.causes()
+	own := dr.forApplication(itself, causes).analyzeJob(itself, jobs)
 
 	results := jobs.outcomes()
 	for id, outcome := range own.outcomes() {
 		results[id] = outcome
 	}
-	causes := jobs.causes()
 	if app.Engine == job.Spark {
 		causes = jobs.overWhole(causes, own.pass, results)
 	}
@@ -56,6 +53,21 @@ func (dr driver) analyzeApplication(app *job.Job) analysis {
 	}
 	d.setVerdict(app.State == job.Succeeded && healthy)
 	return analysis{Diagnosis: d, causes: causes}
+}
+
+// forApplication has the rules for an application by itself, whose jobs have those causes.
+func (dr driver) forApplication(app *job.Job, ofJobs []*cause.Cause) driver {
+	isSpark := app.Engine == job.Spark
+	waitIsKnown := slices.ContainsFunc(ofJobs, func(c *cause.Cause) bool { return c.Blocking })
+	// A driver can fail in its own code, before or between its jobs.
+	mayFailByItself := app.State == job.Failed || isSpark && len(dr.siblings) == 0
+
+	dr = dr.only(func(r rule.Rule) bool { return r.OfApplication || r.ID == failure.JobFailure.ID && mayFailByItself })
+	if isSpark && app.Live() && !waitIsKnown {
+		wait := scheduling.ContainerWait
+		dr.rules = append(dr.rules, rule.Rule{ID: wait.ID, Kind: wait.Kind, Check: scheduling.WithoutExecutors})
+	}
+	return dr
 }
 
 // matters reports whether the job took a noticeable part of its application's time.

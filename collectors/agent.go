@@ -70,7 +70,10 @@ func (c *Client) Causes(ctx context.Context, user string) map[string]string {
 	}
 
 	causes := map[string]string{}
-	for _, j := range append(list.Running, list.Jobs...) {
+	for _, j := range list.Running { // none has a verdict yet
+		causes[j.ID] = j.Cause
+	}
+	for _, j := range list.Jobs {
 		causes[j.ID] = cmp.Or(j.Cause, strings.Replace(j.Verdict, "findings", "only possible", 1))
 	}
 	return causes

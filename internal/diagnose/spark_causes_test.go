@@ -187,3 +187,23 @@ func TestTheConsoleAloneNamesTheDriverThatLostItsResults(t *testing.T) {
 		t.Errorf("got %+v", f)
 	}
 }
+
+func TestAComparisonOfApplicationsNamesTheOperatorsThatChanged(t *testing.T) {
+	shuffled, broadcast := application(t, "hot-key"), application(t, "healthy")
+	changes := fmt.Sprint(analyzer.Compare(shuffled, broadcast).Changes)
+	if !regexp.MustCompile(`now has [^.]*BroadcastHashJoin[^.]* in place of [^.]*SortMergeJoin`).MatchString(changes) {
+		t.Errorf("got %s", changes)
+	}
+	if same := analyzer.Compare(broadcast, broadcast).Changes; len(same) > 0 {
+		t.Errorf("a run differs from itself by %+v", same)
+	}
+}
+
+// The bundle is of a lab application, saved while another held the cluster.
+func TestAnApplicationThatGetsNoExecutorIsHeldUp(t *testing.T) {
+	d := fromPath(filepath.Join("testdata", "spark-without-executors.diag")).Diagnosis
+	f := wantFinding(t, d, "container-wait", "no node has capacity")
+	if d.HeldUpBy().Rule != f.Rule || f.SavingMS == nil {
+		t.Errorf("got %+v", d)
+	}
+}

@@ -29,7 +29,7 @@ func layOutBrief(p page, d analyzer.Diagnosis) {
 	if d.Job != nil {
 		layOutJobTitle(p, d)
 		paragraphIfAny(p, "", jobFacts(d))
-		layOutEnding(p, d)
+		layOutEnding(p, withoutSchedulersWords(d))
 	} else {
 		layOutTimelineTitle(p, d)
 	}
@@ -65,6 +65,15 @@ func layOutBrief(p page, d analyzer.Diagnosis) {
 
 	p.footnote(fmt.Sprintf("%s ruled out in all, %d not checked. -v gives everything.",
 		human.Plural(len(d.RuledOut), "cause"), len(d.NotChecked)))
+}
+
+// withoutSchedulersWords drops YARN's long account of a wait that a finding explains.
+func withoutSchedulersWords(d analyzer.Diagnosis) analyzer.Diagnosis {
+	if d.Running != nil && len(d.Findings) > 0 {
+		d.Job = new(*d.Job)
+		d.Job.Diagnostics = ""
+	}
+	return d
 }
 
 func first[T any](all []T, n int) []T { return all[:min(len(all), n)] }

@@ -36,8 +36,6 @@ func layOutEnding(p page, d analyzer.Diagnosis) {
 	switch {
 	case j.KilledBy != "":
 		p.paragraph("Killed by", j.KilledBy)
-	case !failureIsExplained && j.Engine == job.Spark:
-		paragraphIfAny(p, "Spark says", j.Diagnostics)
 	case !failureIsExplained:
 		paragraphIfAny(p, "Hadoop says", j.Diagnostics)
 	}

@@ -2,12 +2,15 @@ package runs
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/rogpeppe/go-internal/diff"
 
+	"diag/analyzer/internal/lists"
+	"diag/internal/human"
 	"diag/job"
 )
 
@@ -27,6 +30,9 @@ func CodeChanges(a, b *job.Job, sqlDiffers bool) (changes []Change) {
 	if sqlDiffers {
 		changes = append(changes, Change{Query, "The SQL differs, as shown below.", false})
 	}
+	if change := planChange(a, b); change != "" {
+		changes = append(changes, Change{Query, change, false})
+	}
 
 	for _, key := range scriptKeys {
 		if a.Conf[scriptKeys[0]] != "" && b.Conf[scriptKeys[0]] != "" && a.Conf[key] != b.Conf[key] {
@@ -34,6 +40,43 @@ func CodeChanges(a, b *job.Job, sqlDiffers bool) (changes []Change) {
 		}
 	}
 	return changes
+}
+
+// planChange stands in for the text of a Spark program, which its event log does not have.
+func planChange(a, b *job.Job) string {
+	before, after := operatorsOf(a), operatorsOf(b)
+	if len(before) == 0 || len(after) == 0 || a.State != job.Succeeded || b.State != job.Succeeded {
+		return ""
+	}
+
+	only := func(in, notIn []string) string {
+		return human.List(lists.Filter(in, func(name string) bool { return !slices.Contains(notIn, name) }))
+	}
+	gained, lost := human.Labelled("The plan now has ", only(after, before)), only(before, after)
+	switch {
+	case gained != "" && lost != "":
+		return gained + " in place of " + lost + "."
+	case lost != "":
+		return "The plan no longer has " + lost + "."
+	case gained != "":
+		return gained + "."
+	}
+	return ""
+}
+
+// operatorsOf leaves out the reader of a shuffle that adaptive execution adds or not by the data's size.
+func operatorsOf(app *job.Job) []string {
+	names := map[string]bool{}
+	for _, j := range app.Jobs {
+		for _, st := range j.Stages {
+			for _, n := range st.Plan {
+				if !strings.Contains(n.Name, "ShuffleRead") {
+					names[n.Name] = true
+				}
+			}
+		}
+	}
+	return slices.Sorted(maps.Keys(names))
 }
 
 // clause is where a query of one line is broken, so that its diff is not all of it.

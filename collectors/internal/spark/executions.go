@@ -118,12 +118,12 @@ func (l *Log) end(x *execution, ms int64) {
 	}
 }
 
-// pauseAtEnd leaves the time after a write to the execution itself, as its commit.
+// pauseAtEnd leaves the time after a write to the execution itself, as its commit, and likewise its time to fail.
 func (x *execution) pauseAtEnd() job.PauseKind {
 	switch {
 	case len(x.stages) == 0:
 		return job.PausePlanning
-	case slices.ContainsFunc(x.stages, func(st *stage) bool { return st.writtenBytes > 0 }):
+	case x.failure != "", slices.ContainsFunc(x.stages, func(st *stage) bool { return st.writtenBytes > 0 }):
 		return ""
 	}
 	return job.PauseAfter

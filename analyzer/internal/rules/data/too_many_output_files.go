@@ -99,7 +99,7 @@ func idleMS(t *taskstats.Task) float64 {
 }
 
 func fewerFiles(conf engine.Conf, out taskstats.Output, severalEach bool) advice.Fix {
-	enough := max(math.Ceil(out.Bytes/conf.BlockBytes()), 1)
+	enough, writer := max(math.Ceil(out.Bytes/conf.BlockBytes()), 1), out.Writers[0].Stage
 	fix := advice.Say("The output fits in %s of a block each.", human.Plural(enough, "file"))
 	switch {
 	case conf.Hive && severalEach:
@@ -109,6 +109,9 @@ func fewerFiles(conf engine.Conf, out taskstats.Output, severalEach bool) advice
 	case conf.Hive:
 		return fix.Say("Unless a later stage reads or merges them already, let Hive merge them:").
 			Set(conf.Assign(engine.HiveMergeMapFiles, true), conf.Assign(engine.HiveMergeFiles, true))
+	case severalEach && (writer.PlanMentions("REPARTITION_BY_COL") || writer.PlanMentions("REBALANCE")):
+		return fix.Say("The rows are shuffled before the write already. If that is by the columns of partitionBy(), " +
+			"partition by something coarser.")
 	case conf.HasExecutors && severalEach:
 		return fix.Say("Every task writes a file for each partition that it sees. Before the write, call " +
 			"repartition() with the columns of partitionBy(), or from Spark 3.2 give them in a REBALANCE hint, which " +
@@ -119,6 +122,5 @@ func fewerFiles(conf engine.Conf, out taskstats.Output, severalEach bool) advice
 		return fix.Say("Each task writes many, so name the files by something coarser, and partition by that name so " +
 			"that one task writes each.")
 	}
-	return fix.Say("Each %s writes one, so use fewer of them, or merge the files afterwards.",
-		out.Writers[0].Stage.Noun)
+	return fix.Say("Each %s writes one, so use fewer of them, or merge the files afterwards.", writer.Noun)
 }

@@ -25,6 +25,24 @@ func WaitForExecutors(p *rule.Pass) cause.Outcome {
 	return outcome
 }
 
+// WithoutExecutors is container-wait on a running application as a whole. A stage is not in the event log while
+// it waits for its first executor, so this goes by what YARN says.
+func WithoutExecutors(p *rule.Pass) cause.Outcome {
+	sinceMS := p.AMStartMS()
+	for _, e := range p.Executors() {
+		sinceMS = max(sinceMS, e.RemovedMS)
+	}
+
+	waitMS := p.Job.AsOfMS - sinceMS
+	c := stuckWithUnknownTasks(p)
+	if c == nil || sinceMS == 0 || waitMS < taskstats.MinQueueWaitMS+executorStartMS {
+		return cause.Outcome{}
+	}
+	c.WaitMS = float64(waitMS - executorStartMS)
+	c.Note("It has had no executor for %s.", human.Duration(waitMS))
+	return cause.Found(c)
+}
+
 // executorStartMS is what a free queue takes to start an executor and have it register.
 const executorStartMS = 8000
 
