@@ -59,7 +59,7 @@ func layOutBrief(p page, d analyzer.Diagnosis) {
 	}
 	if d.Verdict == analyzer.Incomplete {
 		layOutDefinitions(p, "Could not be read", first(missingSources(d), briefRows))
-		layOutDefinitions(p, "Not checked", first(notCheckedRows(d.NotChecked), briefRows))
+		layOutDefinitions(p, "Not checked", counted(first(notCheckedRows(d.NotChecked), briefRows)))
 	}
 	layOutDefinitions(p, ruledOutHeading(d), rivals(d))
 
@@ -77,6 +77,16 @@ func withoutSchedulersWords(d analyzer.Diagnosis) analyzer.Diagnosis {
 }
 
 func first[T any](all []T, n int) []T { return all[:min(len(all), n)] }
+
+// counted gives the number of rules in place of a long list of them.
+func counted(rows []definition) []definition {
+	for i, row := range rows {
+		if rules := strings.Count(row.Term, ",") + 1; rules > briefRows {
+			rows[i].Term = human.Plural(rules, "cause")
+		}
+	}
+	return rows
+}
 
 func missingSources(d analyzer.Diagnosis) (rows []definition) {
 	for _, source := range d.Sources {

@@ -37,6 +37,9 @@ type ListedJob struct {
 func (w Writer) Jobs(list JobList) error {
 	const maxUser = 10
 	localTime := func(ms int64) string { return time.UnixMilli(ms).Format("Jan02 15:04") }
+	if w.Width == 0 && len(list.Causes) > 0 { // with no terminal to fit, the causes need not push out the names
+		w.Width = 3 * width / 2
+	}
 
 	return w.write(list, func(p page) {
 		var rows [][]string
