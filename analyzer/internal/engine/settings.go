@@ -75,6 +75,7 @@ const (
 	AMAttempts               Setting = "the number of ApplicationMaster attempts"
 	ContainerReuse           Setting = "the reuse of containers"
 	ContainerIdleMS          Setting = "how long an idle container is kept, in ms"
+	ContainerIdleMaxMS       Setting = "how long an idle container is kept at most, in ms"
 	SessionIdleSeconds       Setting = "how long an idle session is kept, in seconds"
 	NodeConnectMS            Setting = "how long to wait for a NodeManager, in ms"
 	CacheFiles               Setting = "the cache files"

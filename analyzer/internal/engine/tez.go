@@ -61,6 +61,7 @@ var hiveOnTez = func() Profile {
 			AMAttempts:         {Name: "tez.am.max.app.attempts", FixOnly: true},
 			ContainerReuse:     {Name: "tez.am.container.reuse.enabled", Scope: atSessionStart},
 			ContainerIdleMS:    {Name: "tez.am.container.idle.release-timeout-min.millis", Scope: atSessionStart},
+			ContainerIdleMaxMS: {Name: "tez.am.container.idle.release-timeout-max.millis", Scope: atSessionStart},
 			SessionIdleSeconds: {Name: "tez.session.am.dag.submit.timeout.secs", Default: "300", Scope: atSessionStart},
 
 			HiveMergeMapFiles:  {Name: "hive.merge.tezfiles", FixOnly: true},

@@ -61,10 +61,12 @@ func checkContainerReuse(p *rule.Pass) cause.Outcome {
 	case p.Conf.Is(engine.ContainerReuse, false):
 		c.Confidence = cause.Confirmed
 	case p.Conf.Known():
-		const idleMS = 10_000
-		c.Fix = advice.Say("Reuse is on, so the containers were released or taken back between tasks. Unless the " +
-			"scheduler preempted them, keep idle ones for longer, and raise the -max.millis setting to match:").
-			Set(p.Conf.Assign(engine.ContainerIdleMS, max(idleMS, 2*p.Conf.Size(engine.ContainerIdleMS))))
+		// The ApplicationMaster does not start if the most is below the least.
+		leastMS := max(10_000, 2*p.Conf.Size(engine.ContainerIdleMS))
+		mostMS := max(2*leastMS, p.Conf.Size(engine.ContainerIdleMaxMS))
+		c.Fix = advice.Say("Reuse is on, so the containers were released or taken back between tasks. Unless the "+
+			"scheduler preempted them, keep idle ones for longer:").
+			Set(p.Conf.Assign(engine.ContainerIdleMS, leastMS), p.Conf.Assign(engine.ContainerIdleMaxMS, mostMS))
 	}
 	return cause.Found(c)
 }
