@@ -74,6 +74,7 @@ func BenchmarkLabSparkHistory(b *testing.B) {
 		b.Fatal(err)
 	}
 
+	const settle = 2 * time.Second // for the servers' collectors and compilers, which go on after a request
 	program := built(b)
 	server, ours := time.Hour, time.Hour
 	for b.Loop() {
@@ -87,12 +88,14 @@ func BenchmarkLabSparkHistory(b *testing.B) {
 			status, _ := testkit.Get(b, application)
 			return status == http.StatusOK
 		})
+		time.Sleep(settle)
 		start := time.Now()
 		if status, body := testkit.Get(b, application+"/jobs"); status != http.StatusOK {
 			b.Fatal(body)
 		}
 		server = min(server, time.Since(start))
 
+		time.Sleep(settle)
 		start = time.Now()
 		if out, err := exec.CommandContext(b.Context(), program, "job", path).CombinedOutput(); err != nil {
 			b.Fatalf("%v: %s", err, out)

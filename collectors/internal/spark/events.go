@@ -3,6 +3,7 @@ package spark
 import (
 	"bytes"
 	"errors"
+	"io"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -12,11 +13,27 @@ import (
 	"diag/collectors/internal/timeline"
 )
 
-// event adds what a line says to the log.
+// event adds what a line says to the log. It keeps none of the line's bytes, which the next lines overwrite.
 type event func(*Log)
 
-// addLines decodes on several cores, which is most of the work, and then adds the events in their order.
-func (l *Log) addLines(lines [][]byte) {
+// readOn adds what a file has after the position.
+func (l *Log) readOn(at *position, r io.Reader) error {
+	var decoded []event
+	err := at.readLines(r, func(lines [][]byte) { decoded = decodeLines(lines, func() { l.add(decoded...) }) })
+	l.add(decoded...)
+	return err
+}
+
+func (l *Log) add(events ...event) {
+	for _, add := range events {
+		if add != nil {
+			add(l)
+		}
+	}
+}
+
+// decodeLines works on several cores, as this is most of the reading. One of them first does the other work.
+func decodeLines(lines [][]byte, otherWork func()) []event {
 	const mostCores = 4
 	events := make([]event, len(lines))
 	var taken atomic.Int64
@@ -30,14 +47,10 @@ func (l *Log) addLines(lines [][]byte) {
 	for range min(runtime.GOMAXPROCS(0), mostCores) - 1 {
 		others.Go(decodeRest)
 	}
+	otherWork()
 	decodeRest()
 	others.Wait()
-
-	for _, add := range events {
-		if add != nil {
-			add(l)
-		}
-	}
+	return events
 }
 
 // decodeLine returns nil for a line that is not needed.

@@ -42,9 +42,9 @@ func NewLog() *Log {
 // Read adds a whole file, or one of a rolling log's. What is wrong with it is noted in the application.
 func (l *Log) Read(r io.Reader) {
 	var at position
-	l.noteDamage(at.readLines(r, l.addLines))
+	l.noteDamage(l.readOn(&at, r))
 	if bytes.HasSuffix(bytes.TrimSpace(at.rest), []byte("}")) && jsontext.Value(at.rest).IsValid() {
-		l.addLines([][]byte{at.rest})
+		l.add(decodeLine(at.rest))
 	}
 }
 

@@ -181,7 +181,7 @@ func (c *Collector) catchUp(ctx context.Context, f *followed) error {
 		if err != nil {
 			return err
 		}
-		if err := errors.Join(f.at.readLines(file, f.log.addLines), file.Close()); err != nil {
+		if err := errors.Join(f.log.readOn(&f.at, file), file.Close()); err != nil {
 			return err
 		}
 	}

@@ -90,6 +90,7 @@ func numberAfter(line []byte, key string) int64 {
 
 // decodeTaskStart keeps the line undecoded, as it is needed only if the attempt never ends.
 func decodeTaskStart(line []byte) event {
+	line = bytes.Clone(line)
 	_, executor, _ := bytes.Cut(line, []byte(`Executor ID":"`))
 	executor, _, _ = bytes.Cut(executor, []byte(`"`))
 	id, launchMS := numberAfter(line, `Task ID":`), numberAfter(line, `Launch Time":`)
@@ -97,7 +98,7 @@ func decodeTaskStart(line []byte) event {
 	return func(l *Log) {
 		l.slots[string(executor)].take(launchMS)
 		if len(l.started) < maxStarted && len(line) < 4<<10 {
-			l.started[id] = bytes.Clone(line)
+			l.started[id] = line
 		}
 	}
 }
