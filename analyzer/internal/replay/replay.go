@@ -11,11 +11,11 @@ type Change struct {
 	// MS is the time that the cause accounts for. It vanishes, unless Pieces is set. It is negative for time that the
 	// fix adds.
 	MS int64
-	// Waited says that the time lay before the run, which then starts sooner.
-	Waited bool
 	// Pieces spreads the time over that many tasks instead, each new one paying StartupMS.
 	Pieces    int
 	StartupMS int64
+	// Waited says that the time lay before the run, which then starts sooner.
+	Waited bool
 	// Fused joins the run to the one before it in its slot, which also saves the hand-over. With Pieces it is they that
 	// join other runs, and so pay no start-up.
 	Fused bool
@@ -41,8 +41,8 @@ func (s *Schedule) Saving(causes ...Cause) int64 {
 
 // fixes is what the causes' fixes do to one pool.
 type fixes struct {
-	// changes is keyed by position among the pool's steps.
-	changes map[int][]Change
+	// changes is by position among the pool's steps.
+	changes [][]Change
 	slots   int
 	// addsTasks says that more tasks may run at once than did.
 	addsTasks bool
@@ -52,13 +52,17 @@ type fixes struct {
 func (s *Schedule) length(causes []Cause) int64 {
 	all := map[*pool]*fixes{}
 	for _, p := range s.pools {
-		all[p] = &fixes{changes: map[int][]Change{}}
+		all[p] = &fixes{changes: make([][]Change, len(p.steps))}
 	}
 	for _, cause := range causes {
-		for _, change := range cause.Changes {
+		for i, change := range cause.Changes {
 			st := &s.stages[change.Stage]
 			own, position := all[st.pool], st.stepOf[change.Run]
-			own.changes[position] = append(own.changes[position], change)
+			if own.changes[position] == nil { // most runs have one at most, which then needs no copy
+				own.changes[position] = slices.Clip(cause.Changes[i : i+1])
+			} else {
+				own.changes[position] = append(own.changes[position], change)
+			}
 			own.addsTasks = own.addsTasks || change.Waited || change.Pieces > 0
 		}
 		for stage, slots := range cause.Slots {
