@@ -1,4 +1,4 @@
-// Command diag explains why a YARN or MapReduce job was slow or failed.
+// Command diag explains why a MapReduce, Hive or Spark job on YARN was slow, failed or wrong.
 package main
 
 import (

@@ -207,3 +207,26 @@ func TestAnApplicationThatGetsNoExecutorIsHeldUp(t *testing.T) {
 		t.Errorf("got %+v", d)
 	}
 }
+
+func TestABroadcastIsBlamedOnlyIfItIsLargeAndSlow(t *testing.T) {
+	withBroadcast := func(bytes, ms int64) analyzer.Diagnosis {
+		app := application(t, "healthy")
+		for _, execution := range app.Jobs {
+			for _, stage := range execution.Stages {
+				for i := range stage.Plan {
+					if n := &stage.Plan[i]; n.Name == "BroadcastExchange" {
+						n.Bytes, n.MS, n.Rows = bytes, ms, 5_000_000
+					}
+				}
+			}
+		}
+		return analyzer.Analyze(app)
+	}
+
+	wantFinding(t, withBroadcast(900<<20, 6000), "large-broadcast", "900 MB", "MERGE hint")
+	for _, d := range []analyzer.Diagnosis{withBroadcast(900<<20, 500), withBroadcast(1<<20, 6000)} {
+		if len(d.Findings) > 0 {
+			t.Errorf("got %+v", d.Findings)
+		}
+	}
+}
