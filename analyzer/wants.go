@@ -108,8 +108,10 @@ func wantedLogs(p *rule.Pass) []job.Place {
 	stages := slices.Clone(p.Stages)
 	if p.Conf.NamesStages { // there can be more stages than logs are read
 		spanMS := func(st *taskstats.Stage) float64 {
-			return stats.Or(stats.Sum(st.Ran, taskstats.MS)/float64(max(st.Slots(), 1))+stats.Max(st.Ran, taskstats.MS),
-				0)
+			return stats.Or(
+				stats.Sum(st.Ran, taskstats.MS)/float64(max(st.Slots(), 1))+stats.Max(st.Ran, taskstats.MS),
+				0,
+			)
 		}
 		slices.SortStableFunc(stages, func(a, b *taskstats.Stage) int { return cmp.Compare(spanMS(b), spanMS(a)) })
 	}

@@ -148,8 +148,11 @@ func TestImportingTwiceChangesNothing(t *testing.T) {
 	for suffix, text := range files {
 		draft, path := filepath.Join(dir, "draft"), filepath.Join(dir, "import", "default", "part-00000")
 		write(t, draft, []byte(text))
-		err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700),
-			os.Chtimes(draft, time.Time{}, time.Now().Add(-time.Hour)), os.Rename(draft, path))
+		err := errors.Join(
+			os.MkdirAll(filepath.Dir(path), 0o700),
+			os.Chtimes(draft, time.Time{}, time.Now().Add(-time.Hour)),
+			os.Rename(draft, path),
+		)
 		if err != nil {
 			t.Fatal(err)
 		}

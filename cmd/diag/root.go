@@ -58,9 +58,22 @@ func (a *app) rootCommand() *cobra.Command {
 	}
 	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages ", ".FlagUsagesWrapped 80 "))
 
-	root.AddCommand(a.jobCommand(), a.runCommand(), a.jobsCommand(), a.queryCommand(), a.compareCommand(),
-		a.planCommand(), a.hostCommand(), a.agentCommand(), a.backfillCommand(), a.nodeCommand(), a.checkCommand(),
-		a.rulesCommand(), a.demoCommand(), a.versionCommand())
+	root.AddCommand(
+		a.jobCommand(),
+		a.runCommand(),
+		a.jobsCommand(),
+		a.queryCommand(),
+		a.compareCommand(),
+		a.planCommand(),
+		a.hostCommand(),
+		a.agentCommand(),
+		a.backfillCommand(),
+		a.nodeCommand(),
+		a.checkCommand(),
+		a.rulesCommand(),
+		a.demoCommand(),
+		a.versionCommand(),
+	)
 	return root
 }
 

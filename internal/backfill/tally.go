@@ -122,8 +122,12 @@ func (all costs) ranked(limit int) []report.Cost {
 		ranked = append(ranked, c.Cost)
 	}
 	slices.SortFunc(ranked, func(a, b report.Cost) int {
-		return cmp.Or(cmp.Compare(b.LostMS, a.LostMS), cmp.Compare(b.Jobs, a.Jobs), cmp.Compare(a.Name, b.Name),
-			cmp.Compare(a.Worst, b.Worst))
+		return cmp.Or(
+			cmp.Compare(b.LostMS, a.LostMS),
+			cmp.Compare(b.Jobs, a.Jobs),
+			cmp.Compare(a.Name, b.Name),
+			cmp.Compare(a.Worst, b.Worst),
+		)
 	})
 	return ranked[:min(len(ranked), limit)]
 }

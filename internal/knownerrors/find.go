@@ -196,9 +196,14 @@ func compareHits(a, b hit) int {
 		return cmp.Or(cmp.Compare(a.entryIndex, b.entryIndex), cmp.Compare(a.textIndex, b.textIndex))
 	}
 
-	return cmp.Or(falseFirst(a.isSymptom(), b.isSymptom()), falseFirst(!a.entry.isOwn(), !b.entry.isOwn()),
-		cmp.Compare(a.textIndex, b.textIndex), falseFirst(a.entry.Kind == kindGeneral, b.entry.Kind == kindGeneral),
-		cmp.Compare(b.lineIndex, a.lineIndex), cmp.Compare(a.entryIndex, b.entryIndex))
+	return cmp.Or(
+		falseFirst(a.isSymptom(), b.isSymptom()),
+		falseFirst(!a.entry.isOwn(), !b.entry.isOwn()),
+		cmp.Compare(a.textIndex, b.textIndex),
+		falseFirst(a.entry.Kind == kindGeneral, b.entry.Kind == kindGeneral),
+		cmp.Compare(b.lineIndex, a.lineIndex),
+		cmp.Compare(a.entryIndex, b.entryIndex),
+	)
 }
 
 func falseFirst(a, b bool) int {

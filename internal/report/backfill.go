@@ -37,8 +37,11 @@ func (w Writer) Backfill(b Backfill) error {
 	return w.write(b, func(p page) {
 		p.title(fmt.Sprintf("%s took %s, of which %s was lost",
 			human.Plural(b.Jobs, "job"), human.Duration(b.ElapsedMS), human.Duration(b.LostMS)), neutral)
-		p.paragraph("", join(human.Count(b.Unsuccessful)+" failed or killed",
-			human.Count(b.Earlier)+" done by an earlier run", human.Plural(b.Skipped, "bad file")+" skipped"))
+		p.paragraph("", join(
+			human.Count(b.Unsuccessful)+" failed or killed",
+			human.Count(b.Earlier)+" done by an earlier run",
+			human.Plural(b.Skipped, "bad file")+" skipped",
+		))
 
 		layOutCosts(p, "By cause", "RULE", b.Causes)
 		layOutCosts(p, "By user", "USER", b.Users)

@@ -47,8 +47,11 @@ func layOutSQL(p page, d analyzer.Diagnosis) {
 var sqlPart = regexp.MustCompile(`[\w.]+|[^\w.]+`)
 
 func layOutPlanTitle(p page, plan *analyzer.PlanSummary) {
-	counts := join(human.Plural(plan.Stages, "stage"), human.Plural(plan.MapJoins, "map join"),
-		human.Plural(plan.ShuffleJoins, "shuffle join"))
+	counts := join(
+		human.Plural(plan.Stages, "stage"),
+		human.Plural(plan.MapJoins, "map join"),
+		human.Plural(plan.ShuffleJoins, "shuffle join"),
+	)
 	p.title("Hive plan: "+counts, neutral)
 }
 

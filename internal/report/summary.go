@@ -16,8 +16,12 @@ func layOutJob(p page, d analyzer.Diagnosis) {
 	j := d.Job
 	layOutJobTitle(p, d)
 	paragraphIfAny(p, "", jobFacts(d))
-	paragraphIfAny(p, "Time", join(namedDuration("queue", j.Time.QueueMS), namedDuration("start-up", j.Time.StartupMS),
-		namedDuration("tasks", j.Time.TasksMS), namedDuration("commit", j.Time.CommitMS)))
+	paragraphIfAny(p, "Time", join(
+		namedDuration("queue", j.Time.QueueMS),
+		namedDuration("start-up", j.Time.StartupMS),
+		namedDuration("tasks", j.Time.TasksMS),
+		namedDuration("commit", j.Time.CommitMS),
+	))
 	paragraphIfAny(p, "Memory", memoryUse(j))
 	layOutEnding(p, d)
 }

@@ -28,8 +28,13 @@ func cachePath(conf *conf) (string, error) {
 		usual = "API:"
 	}
 	uid := strconv.Itoa(os.Getuid())
-	expand := strings.NewReplacer("%{uid}", uid, "%{euid}", uid, "%{USERID}", uid, "%{TEMP}", os.TempDir(),
-		"%{username}", os.Getenv("USER"))
+	expand := strings.NewReplacer(
+		"%{uid}", uid,
+		"%{euid}", uid,
+		"%{USERID}", uid,
+		"%{TEMP}", os.TempDir(),
+		"%{username}", os.Getenv("USER"),
+	)
 	name := cmp.Or(os.Getenv("KRB5CCNAME"), expand.Replace(cmp.Or(conf.cache, usual)))
 	kind, rest, typed := strings.Cut(name, ":")
 	switch {

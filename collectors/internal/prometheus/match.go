@@ -64,8 +64,11 @@ func (s Server) exporters(ctx context.Context, fromMS, toMS int64) ([]exporter, 
 	}
 	// Of several jobs that scrape one instance, the most frequent serves.
 	all := slices.SortedFunc(maps.Values(byTarget), func(a, b exporter) int {
-		return cmp.Or(cmp.Compare(a.Instance, b.Instance), cmp.Compare(a.scrapeMS, b.scrapeMS),
-			cmp.Compare(a.Job, b.Job))
+		return cmp.Or(
+			cmp.Compare(a.Instance, b.Instance),
+			cmp.Compare(a.scrapeMS, b.scrapeMS),
+			cmp.Compare(a.Job, b.Job),
+		)
 	})
 	sameMachine := func(a, b exporter) bool { return a.Instance == b.Instance && a.nodename == b.nodename }
 	return slices.CompactFunc(all, sameMachine), nil

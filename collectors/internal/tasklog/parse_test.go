@@ -33,13 +33,21 @@ func hiveLines(lines ...string) (text string) {
 	return text
 }
 
-var vectorised = hiveLines("01 Initializing operator MAP[0]",
+var vectorised = hiveLines(
+	"01 Initializing operator MAP[0]",
 	"01 \n<MAP>Id =0\n  <Children>null\n  <\\Children>\n  <Parent><\\Parent>\n<\\MAP>",
-	"01 Initializing operator TS[0]", "01 Initializing operator HASHTABLEDUMMY[7]",
-	"02 Initializing operator MAPJOIN[9]", "02 ******* Load from HashTable for input file: x",
-	"03 \tLoad back 1 hashtable file", "22 Initializing Operator: FS[11]", "23 FS[11]: records written - 10",
-	"24 FS[11]: records written - 42", "24 classpath = [/lib/hive-exec-3.1.3.jar]",
-	"25 table 0 has 4000 rows for join key [a, 1]", "26 Table 0 has 1000 rows for join key [b, 2]")
+	"01 Initializing operator TS[0]",
+	"01 Initializing operator HASHTABLEDUMMY[7]",
+	"02 Initializing operator MAPJOIN[9]",
+	"02 ******* Load from HashTable for input file: x",
+	"03 \tLoad back 1 hashtable file",
+	"22 Initializing Operator: FS[11]",
+	"23 FS[11]: records written - 10",
+	"24 FS[11]: records written - 42",
+	"24 classpath = [/lib/hive-exec-3.1.3.jar]",
+	"25 table 0 has 4000 rows for join key [a, 1]",
+	"26 Table 0 has 1000 rows for join key [b, 2]",
+)
 
 func TestHiveLines(t *testing.T) {
 	got := parsed(t, vectorised)
@@ -161,8 +169,10 @@ func BenchmarkLogs(b *testing.B) {
 					for i := range readers {
 						readers[i] = bytes.NewReader(data)
 					}
-					if p = (Parser{}); ParseAggregated(io.MultiReader(readers...),
-						func(job.Place, string) func([]byte) { return p.Line }) != nil {
+					if p = (Parser{}); ParseAggregated(
+						io.MultiReader(readers...),
+						func(job.Place, string) func([]byte) { return p.Line },
+					) != nil {
 						b.Fatal("cannot read")
 					}
 				}

@@ -55,8 +55,13 @@ func TestMapJoinDoubleKey(t *testing.T) {
 			plan:    plantest.MapJoin,
 			sql:     plantest.MapJoinSQL,
 			version: "1.2.1",
-			want: has("likely: Stage-2", "rows=52000", "b.book_no (int)",
-				"l.item = CAST(b.book_no AS STRING)\nl.item = CAST(k.kiosk_no AS STRING)", "'007'"),
+			want: has(
+				"likely: Stage-2",
+				"rows=52000",
+				"b.book_no (int)",
+				"l.item = CAST(b.book_no AS STRING)\nl.item = CAST(k.kiosk_no AS STRING)",
+				"'007'",
+			),
 		},
 		{name: "no version", plan: plantest.MapJoin, want: has("possible", "loans.item = CAST(b.book_no AS STRING)")},
 		{name: "other vendor", plan: plantest.MapJoin, version: "1.2.1000.2.6.5.0-292", want: has("possible")},
@@ -147,8 +152,11 @@ func TestHive10996(t *testing.T) {
 			name:    "gap",
 			plan:    plantest.Having,
 			version: "1.2.1",
-			want: has("confirmed: Stage-1", "reads loans.branch where it expects min(...)",
-				"SET hive.optimize.remove.identity.project=false;"),
+			want: has(
+				"confirmed: Stage-1",
+				"reads loans.branch where it expects min(...)",
+				"SET hive.optimize.remove.identity.project=false;",
+			),
 		},
 		{name: "no version", plan: plantest.Having, want: has("likely")},
 		{name: "fixed", plan: plantest.Having, version: "1.2.2", want: has("ruled out")},
@@ -196,8 +204,11 @@ func TestCountDistinctOneReducer(t *testing.T) {
 			name: "no GROUP BY",
 			plan: total,
 			sql:  "SELECT count(DISTINCT card) FROM loans\nWHERE week = '07'",
-			want: has("likely", "loans.card",
-				"SELECT count(v) FROM (SELECT card AS v FROM loans WHERE week = '07' GROUP BY card) distinct_values"),
+			want: has(
+				"likely",
+				"loans.card",
+				"SELECT count(v) FROM (SELECT card AS v FROM loans WHERE week = '07' GROUP BY card) distinct_values",
+			),
 		},
 		{name: "GROUP BY", plan: grouped, want: has("ruled out")},
 	})
@@ -433,8 +444,11 @@ func TestSQLPlacesSmallTables(t *testing.T) {
 			name:    "without",
 			plan:    plan,
 			version: "1.2.1",
-			want: has("= book_no and loans.item (string) = kiosk_no has", "loans.item = CAST(book_no AS STRING)",
-				"rows=52000"),
+			want: has(
+				"= book_no and loans.item (string) = kiosk_no has",
+				"loans.item = CAST(book_no AS STRING)",
+				"rows=52000",
+			),
 		},
 	})
 }

@@ -150,8 +150,11 @@ func rankHosts(attempts []*attempt, m marks) (hosts []string, byHost map[string]
 
 	finding := func(host string) int { return cmp.Or(m.hosts[host], math.MaxInt) }
 	slices.SortStableFunc(hosts, func(a, b string) int {
-		return cmp.Or(cmp.Compare(finding(a), finding(b)), cmp.Compare(priority[b], priority[a]),
-			cmp.Compare(endMS[b], endMS[a]))
+		return cmp.Or(
+			cmp.Compare(finding(a), finding(b)),
+			cmp.Compare(priority[b], priority[a]),
+			cmp.Compare(endMS[b], endMS[a]),
+		)
 	})
 	return hosts, byHost
 }

@@ -68,8 +68,11 @@ func checkContainersOf(p *rule.Pass, stages []*taskstats.Stage) cause.Outcome {
 	}
 	m, peakBytes := stages[0].Memory(), stats.Max(tasks, memoryBytes)
 	peak, container := human.Bytes(peakBytes), human.Bytes(m.ContainerMB<<20)
-	neededMB := max(peakBytes/(1<<20)*peakMargin, stats.Max(stages, leastForVirtualMB),
-		stats.Max(stages, leastForSortMB))
+	neededMB := max(
+		peakBytes/(1<<20)*peakMargin,
+		stats.Max(stages, leastForVirtualMB),
+		stats.Max(stages, leastForSortMB),
+	)
 	sizeMB := stats.RoundUp(neededMB, max(p.Conf.Size(engine.MinAllocationMB), engine.ContainerStepMB))
 	heldMS := stats.Sum(tasks, taskstats.MS) // a reducer's wait for the maps belongs to idle-reducers
 	wasted := heldMS * float64(m.ContainerMB-sizeMB)
