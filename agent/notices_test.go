@@ -69,9 +69,10 @@ func TestAFailureIsToldOnceThroughAnOutageAndARestart(t *testing.T) {
 	r.await("it is told", func() bool { return hook.posts() > 0 })
 	r.settle()
 
+	const fixLabel = "Fix: "
 	said := hook.String()
 	for part, want := range map[string]bool{
-		"http://edge1:9748/jobs/" + id: true, "task-exception": true, "Fix:": true,
+		"http://edge1:9748/jobs/" + id: true, "task-exception": true, fixLabel: true,
 		old: false, "c!channel": false, "@here": false, "http://b.example": false,
 	} {
 		if strings.Contains(said, part) != want || hook.posts() != 1 {

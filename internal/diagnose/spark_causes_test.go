@@ -23,8 +23,17 @@ func application(t *testing.T, recording string) *job.Job {
 	return testkit.Must(diagnose.Load(testkit.OwnSpark(t, "h3-spark-"+recording).Folder, time.UTC))[0]
 }
 
-func ofEventLog(log []byte) analyzer.Diagnosis {
-	return analyzer.Analyze(testkit.Must(collectors.Read(bytes.NewReader(log), "log"))[0])
+func readEventLog(log []byte) *job.Job {
+	return testkit.Must(collectors.Read(bytes.NewReader(log), "log"))[0]
+}
+
+func ofEventLog(log []byte) analyzer.Diagnosis { return analyzer.Analyze(readEventLog(log)) }
+
+// beforeQueries is the start of an event log, up to its first execution.
+func beforeQueries(t *testing.T) []byte {
+	log := testkit.OwnSpark(t, "h3-spark-healthy").EventLog()
+	start, _, _ := bytes.Cut(log, []byte(`{"Event":"org.apache.spark.sql`))
+	return slices.Clone(start)
 }
 
 func wantFinding(t *testing.T, d analyzer.Diagnosis, rule string, parts ...string) analyzer.Finding {
@@ -57,6 +66,17 @@ func TestSparksFixesFitTheirCauses(t *testing.T) {
 	}
 }
 
+func TestAnExecutorThatYARNKilledNeedsOverheadAndNotHeap(t *testing.T) {
+	log := regexp.MustCompile(`Container from a bad node(?:[^"\\]|\\.)*`).ReplaceAll(
+		testkit.OwnSpark(t, "h3-spark-full-heap").EventLog(),
+		[]byte("Container killed by YARN for exceeding physical memory limits. 1.1 GB of 1 GB physical memory used."))
+
+	f := ofEventLog(log).Findings[0]
+	if f.Rule != "container-memory-limit" || !strings.Contains(f.Fix, "--conf spark.executor.memoryOverhead=768m") {
+		t.Errorf("got %+v", f)
+	}
+}
+
 func TestAProgramThatThrowsAfterItsJobsIsExplainedByItsConsole(t *testing.T) {
 	app := application(t, "healthy")
 	app.State, app.Console.Error = job.Failed, "Traceback (most recent call last):\n"+
@@ -66,9 +86,8 @@ func TestAProgramThatThrowsAfterItsJobsIsExplainedByItsConsole(t *testing.T) {
 
 func TestAClientThatRanNoJobIsNotCalledHealthy(t *testing.T) {
 	log := testkit.OwnSpark(t, "h3-spark-healthy").EventLog()
-	start, _, _ := bytes.Cut(log, []byte(`{"Event":"org.apache.spark.sql`))
 	end := log[bytes.LastIndex(log, []byte(`{"Event":"SparkListenerApplicationEnd"`)):]
-	if d := ofEventLog(slices.Concat(start, end)); d.Verdict == analyzer.Healthy {
+	if d := ofEventLog(slices.Concat(beforeQueries(t), end)); d.Verdict == analyzer.Healthy {
 		t.Errorf("got %+v", d)
 	}
 }
@@ -110,9 +129,8 @@ func TestTasksThatTheDriverHoldsBackRuleNothingOutAndDoNotStraggle(t *testing.T)
 
 // loop is an application that runs one action that many times, each with 200 empty tasks of 60 ms on three cores.
 func loop(t *testing.T, turns int) []byte {
-	log := testkit.OwnSpark(t, "h3-spark-healthy").EventLog()
-	start, _, _ := bytes.Cut(log, []byte(`{"Event":"org.apache.spark.sql`))
-	out := bytes.NewBuffer(slices.Clone(start))
+	start := beforeQueries(t)
+	out := bytes.NewBuffer(start)
 	added := regexp.MustCompile(`ExecutorAdded","Timestamp":(\d+)`).FindAllSubmatch(start, -1)
 	ms := testkit.Must(strconv.Atoi(string(added[len(added)-1][1]))) + 1000
 
@@ -164,7 +182,7 @@ func TestExecutorsThatAreTooManyOrTooLarge(t *testing.T) {
 	log := stretch(testkit.OwnSpark(t, "h3-spark-one-partition").EventLog(), 20)
 	wantFinding(t, ofEventLog(log), "too-few-reducers")
 
-	app := testkit.Must(collectors.Read(bytes.NewReader(log), "log"))[0]
+	app := readEventLog(log)
 	app.Conf["spark.executor.memory"] = "8g"
 	for n := range 9 {
 		idle := app.Driver.Executors[0]

@@ -265,9 +265,7 @@ func TestARunningApplicationIsReadOnFromWhereItsLogEnded(t *testing.T) {
 }
 
 func TestAStreamKeepsABoundedNumberOfItsBatches(t *testing.T) {
-	log := testkit.OwnSpark(t, "h3-spark-healthy").EventLog()
-	start, _, _ := bytes.Cut(log, []byte(`{"Event":"org.apache.spark.sql`))
-	stream := bytes.NewBuffer(slices.Clone(start))
+	stream := bytes.NewBuffer(beforeQueries(t))
 
 	const batches = 3000
 	startMS := time.Now().Add(time.Hour).UnixMilli()
