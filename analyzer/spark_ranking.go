@@ -15,8 +15,10 @@ import (
 // still be a good part of its turn, so that noise does not add up too.
 func allowForLoop(p *rule.Pass) {
 	const leastShare = 0.2
-	turns := lists.Count(p.Siblings, func(j *job.Job) bool { return j.Name == p.Job.Name })
-	if p.Job.Engine == job.Spark && turns > 1 {
+	if p.Job.Engine != job.Spark {
+		return
+	}
+	if turns := lists.Count(p.Siblings, func(j *job.Job) bool { return j.Name == p.Job.Name }); turns > 1 {
 		p.ReportedMS = min(p.ReportedMS, max(p.ReportedMS/float64(turns), leastShare*p.LengthMS))
 	}
 }

@@ -154,13 +154,13 @@ func parent(file string) string {
 	return cmp.Or(strings.TrimSuffix(folder, "/"), folder, ".")
 }
 
-// number is 0 for anything but a whole number that leaves room to multiply it.
 // twice doubles a size, and keeps its unit.
 func twice(size string) string {
 	unit := strings.TrimLeft(size, "0123456789")
 	return fmt.Sprint(2*number(strings.TrimSuffix(size, unit)), unit)
 }
 
+// number is 0 for anything but a whole number that leaves room to multiply it.
 func number(value any) int64 {
 	n, err := strconv.ParseInt(fmt.Sprint(value), 10, 56)
 	if err != nil {

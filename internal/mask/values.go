@@ -40,12 +40,8 @@ func valueAfter(name string, level secrecy, rest string) (from, to int, found bo
 	if tags := inElement.FindString(rest); tags != "" {
 		value, _, _ := strings.Cut(rest[len(tags):], "<")
 		value = strings.TrimRight(value, " \t\r\n")
-		return len(
-				tags,
-			), len(tags) + len(
-				value,
-			), value != "" &&
-				strings.HasPrefix(strings.TrimSpace(rest[len(tags)+len(value):]), "</")
+		end := len(tags) + len(value)
+		return len(tags), end, value != "" && strings.HasPrefix(strings.TrimSpace(rest[end:]), "</")
 	}
 
 	parts := separator.FindStringSubmatch(rest)

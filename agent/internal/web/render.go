@@ -24,6 +24,13 @@ var (
 	siteCSS string
 )
 
+var style = sync.OnceValue(func() string { return report.Style() + siteCSS })
+
+var policy = sync.OnceValue(func() string {
+	return fmt.Sprintf("default-src 'none'; style-src 'sha256-%s'; script-src 'sha256-%s'; base-uri 'none'; "+
+		"form-action 'self'", report.StyleHash(style()), report.StyleHash(report.Script()))
+})
+
 var sections = []report.Link{
 	{Text: "Jobs", URL: "./"},
 	{Text: "Recurring", URL: "recurring"},
@@ -104,7 +111,6 @@ func links(r *http.Request) (all []report.Link) {
 }
 
 func (s Site) render(w http.ResponseWriter, r *http.Request, status int, name string, value any) {
-	style := report.Style() + siteCSS
 	p := page{
 		Value:  value,
 		Query:  r.URL.Query(),
@@ -112,7 +118,7 @@ func (s Site) render(w http.ResponseWriter, r *http.Request, status int, name st
 		Name:   name,
 		Zone:   s.Now().Format("MST"),
 		Links:  links(r),
-		Style:  template.CSS(style),
+		Style:  template.CSS(style()),
 		Script: template.JS(report.Script()),
 	}
 	if len(s.Clusters) > 1 {
@@ -134,10 +140,8 @@ func (s Site) render(w http.ResponseWriter, r *http.Request, status int, name st
 		return
 	}
 
-	policy := fmt.Sprintf("default-src 'none'; style-src 'sha256-%s'; script-src 'sha256-%s'; base-uri 'none'; "+
-		"form-action 'self'", report.StyleHash(style), report.StyleHash(report.Script()))
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	w.Header().Set("Content-Security-Policy", policy)
+	w.Header().Set("Content-Security-Policy", policy())
 	w.WriteHeader(status)
 	_, _ = io.WriteString(w, report.Plain(text.String())) // the client has gone
 }

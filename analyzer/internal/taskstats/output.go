@@ -37,17 +37,13 @@ type Output struct {
 // Output works out what the job wrote.
 func (s *Stats) Output() Output {
 	out := Output{Files: math.NaN(), Bytes: math.NaN(), opsPerFile: createAndRenameOps}
-	hasTasks := func(st *Stage) bool { return len(st.Listed) > 0 }
-	for _, st := range s.Stages {
-		if !slices.ContainsFunc(st.Children, hasTasks) {
-			out.Writers = append(out.Writers, st.Where((*Task).Succeeded)...)
-		}
-	}
-	slices.SortStableFunc(out.Writers, slowestFirst)
-
 	if s.Conf.HasExecutors {
-		out.countInPlan(s)
+		out.Writers = s.writersOfMost()
+		out.countInPlan()
+	} else {
+		out.Writers = s.tasksOfLastStages()
 	}
+
 	for _, t := range out.Writers {
 		out.Counted = out.Counted || stats.Known(t.Measure(job.CreatedFiles))
 		out.ObjectStore = out.ObjectStore || t.Measure(job.ObjectWrittenBytes) > 0
@@ -73,17 +69,31 @@ var (
 	writtenURI   = regexp.MustCompile(`\w+://`)
 )
 
-// countInPlan takes the stage that wrote most, as others may follow it to list the files. A task whose plan has no
-// count is taken to write one file, as that of an RDD does.
-func (out *Output) countInPlan(s *Stats) {
-	written := MeasureOf(job.WrittenBytes)
-	out.Writers = nil
+func (s *Stats) tasksOfLastStages() (tasks []*Task) {
+	hasTasks := func(st *Stage) bool { return len(st.Listed) > 0 }
 	for _, st := range s.Stages {
-		writers := st.Where(func(t *Task) bool { return written(t) > 0 && t.Succeeded() })
-		if stats.Sum(writers, written) > stats.Sum(out.Writers, written) {
-			out.Writers = writers
+		if !slices.ContainsFunc(st.Children, hasTasks) {
+			tasks = append(tasks, st.Where((*Task).Succeeded)...)
 		}
 	}
+	slices.SortStableFunc(tasks, slowestFirst)
+	return tasks
+}
+
+// writersOfMost are those of the Spark stage that wrote most, as others may follow it to list the files.
+func (s *Stats) writersOfMost() (most []*Task) {
+	written, mostBytes := MeasureOf(job.WrittenBytes), 0.0
+	for _, st := range s.Stages {
+		writers := st.Where(func(t *Task) bool { return written(t) > 0 && t.Succeeded() })
+		if bytes := stats.Sum(writers, written); bytes > mostBytes {
+			most, mostBytes = writers, bytes
+		}
+	}
+	return most
+}
+
+// countInPlan takes a task whose plan has no count to write one file, as that of an RDD does.
+func (out *Output) countInPlan() {
 	if len(out.Writers) == 0 {
 		return
 	}

@@ -82,13 +82,15 @@ func describeOverrun(_ *rule.Pass, c *cause.Cause, f failures.Failure) {
 
 // explainOverrun says where the memory went and what to change.
 func explainOverrun(c *cause.Cause, o failures.Overrun, m engine.Memory) {
+	if m.HasOverhead() && !o.Virtual {
+		c.Fix = largerOverhead(m, o.UsedMB)
+		return
+	}
 	if o.LimitMB == 0 || m.HasOverhead() {
 		c.Fix = largerContainer(m)
 		if o.Virtual {
 			c.Fix = advice.Say("Ask the administrator to turn off %s.", engine.CommonKey(engine.VirtualMemoryCheck)).
 				Then(c.Fix)
-		} else if m.HasOverhead() {
-			c.Fix = largerOverhead(m, o.UsedMB)
 		}
 		return
 	}

@@ -28,20 +28,12 @@ func describeExecutorOutOfMemory(p *rule.Pass, c *cause.Cause, f failures.Failur
 	}
 	f.Trace.NoteFrame(c)
 
-	m := f.Stage.Memory()
-	switch bytes := broadcastBefore(p, f.Stage); {
 	// A broadcast is held packed and unpacked. If some tasks got through, it did fit.
-	case m.HeapMB > 0 && 3*bytes >= m.HeapMB<<20 && len(f.Stage.Peers) == 0:
-		c.Summarize("An executor's heap was too small for a broadcast of %s", human.Bytes(bytes))
-		c.Note("Every executor holds all of a broadcast, and its heap has %s.", human.Bytes(m.HeapMB<<20))
-		c.Fix = advice.Say("Remove any broadcast hint, and join by a shuffle:").
-			Set(p.Conf.Assign(engine.BroadcastBytes, -1)).Say("Or keep the broadcast, and make room for it:").
-			Set(m.SetHeap(stats.RoundUp(float64(m.HeapMB+3*bytes>>20), engine.ContainerStepMB)))
-	case len(c.Subject.Tasks) == 1 && len(f.Stage.Peers) > 0 && f.Stage.ReadsShuffle():
-		c.Note("The stage's other tasks did not fail, so this one may have a hot key.")
-		fallthrough
-	default:
-		c.Fix = largerExecutor(p, f)
+	bytes, heapBytes := broadcastBefore(p, f.Stage), f.Stage.Memory().HeapMB<<20
+	if heapBytes > 0 && 3*bytes >= heapBytes && len(f.Stage.Peers) == 0 {
+		blameBroadcast(p, c, f.Stage.Memory(), bytes)
+	} else {
+		blameTasks(p, c, f)
 	}
 	if f.Trace.Inferred {
 		c.Fix = c.Fix.Say("The executor's stdout would confirm the cause:").
@@ -62,13 +54,23 @@ func broadcastBefore(p *rule.Pass, st *taskstats.Stage) (bytes int64) {
 	return bytes
 }
 
-func largerExecutor(p *rule.Pass, f failures.Failure) advice.Fix {
-	fix := fullHeapFix(f.Stage.Memory(), f.Trace)
+func blameBroadcast(p *rule.Pass, c *cause.Cause, m engine.Memory, bytes int64) {
+	c.Summarize("An executor's heap was too small for a broadcast of %s", human.Bytes(bytes))
+	c.Note("Every executor holds all of a broadcast, and its heap has %s.", human.Bytes(m.HeapMB<<20))
+	c.Fix = advice.Say("Remove any broadcast hint, and join by a shuffle:").
+		Set(p.Conf.Assign(engine.BroadcastBytes, -1)).Say("Or keep the broadcast, and make room for it:").
+		Set(m.SetHeap(stats.RoundUp(float64(m.HeapMB+3*bytes>>20), engine.ContainerStepMB)))
+}
+
+func blameTasks(p *rule.Pass, c *cause.Cause, f failures.Failure) {
+	if len(c.Subject.Tasks) == 1 && len(f.Stage.Peers) > 0 && f.Stage.ReadsShuffle() {
+		c.Note("The stage's other tasks did not fail, so this one may have a hot key.")
+	}
+	c.Fix = fullHeapFix(f.Stage.Memory(), f.Trace)
 	if slots := p.ExecutorSlots(); slots > 1 {
-		fix = fix.Say("Or let fewer than %d tasks share it:", slots).
+		c.Fix = c.Fix.Say("Or let fewer than %d tasks share it:", slots).
 			Set(p.Conf.Assign(engine.ExecutorCores, p.Conf.Size(engine.TaskCores)*int64(slots/2)))
 	}
-	return fix
 }
 
 // driverFailed is the known error that sends the reader to the driver's log.

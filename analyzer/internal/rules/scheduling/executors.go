@@ -34,8 +34,11 @@ func WithoutExecutors(p *rule.Pass) cause.Outcome {
 	}
 
 	waitMS := p.Job.AsOfMS - sinceMS
+	if sinceMS == 0 || waitMS < taskstats.MinQueueWaitMS+executorStartMS {
+		return cause.Outcome{}
+	}
 	c := stuckWithUnknownTasks(p)
-	if c == nil || sinceMS == 0 || waitMS < taskstats.MinQueueWaitMS+executorStartMS {
+	if c == nil {
 		return cause.Outcome{}
 	}
 	c.WaitMS = float64(waitMS - executorStartMS)
